@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+	"time"
+	"uuid"
+
+	"gorm.io/gorm"
+
+	"hearth/engine/tree"
+)
+
+// EventQuery chooses events. Each list matches any of its items, and an empty one matches all.
+type EventQuery struct {
+	// Depth is how many levels of nested stacks to include.
+	Depth int
+	// ID chooses one event.
+	ID string
+	// Marker is the id of the event to start after. One that is not this stack's is ignored, as in Heat.
+	Marker                                         string
+	Descending                                     bool
+	Limit                                          int // 0 for none
+	Resources, Types, PhysicalIDs, Actions, States []string
+	// Search is text to find in the path, the status or the reason, in either case.
+	Search string
+}
+
+type eventRow struct {
+	ID, Time                      int64
+	StackID, StackName, StackPath string
+	Resource, Type, PhysicalID    string
+	Action, State, Reason, Data   string
+}
+
+// EventID shapes an event's key like a UUID, since clients expect one. Its first half is the root stack's.
+func EventID(root string, key int64) string {
+	id, _ := uuid.Parse(root) // a stack's id is always a UUID
+	binary.BigEndian.PutUint64(id[8:], uint64(key)|1<<63)
+	return id.String()
+}
+
+func eventKey(root, id string) (int64, bool) {
+	parsed, err := uuid.Parse(id)
+	key := int64(binary.BigEndian.Uint64(parsed[8:]) &^ (1 << 63))
+	return key, err == nil && EventID(root, key) == id
+}
+
+// Events gives the events of one stack of a tree.
+func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q EventQuery) ([]tree.Event, error) {
+	root := t.Root().ID
+	db := q.filter(q.stacks(s.read.WithContext(ctx).Table("events"), t, of))
+	if q.ID != "" {
+		key, valid := eventKey(root, q.ID)
+		if !valid {
+			return nil, nil
+		}
+		db = db.Where("id = ?", key)
+	}
+	order, after := "id", "id > ?"
+	if q.Descending {
+		order, after = "id DESC", "id < ?"
+	}
+	if key, valid := eventKey(root, q.Marker); valid {
+		db = db.Where(after, key)
+	}
+	if q.Limit > 0 {
+		db = db.Limit(q.Limit)
+	}
+	var rows []eventRow
+	if err := db.Order(order).Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	events := make([]tree.Event, len(rows))
+	for i, row := range rows {
+		events[i] = tree.Event{
+			Status: tree.Status{Action: tree.Action(row.Action), State: tree.State(row.State), Reason: row.Reason},
+			Key:    row.ID, ID: EventID(root, row.ID), Time: time.UnixMicro(row.Time).UTC(),
+			StackID: row.StackID, StackName: row.StackName, StackPath: row.StackPath,
+			Resource: row.Resource, Type: row.Type, PhysicalID: row.PhysicalID, Data: row.Data,
+		}
+	}
+	return events, nil
+}
+
+func (q EventQuery) stacks(db *gorm.DB, t *tree.Tree, of *tree.Stack) *gorm.DB {
+	if q.Depth == 0 {
+		return db.Where("stack_id = ?", of.ID)
+	}
+	db = inTree(db, t.Number).
+		Where("length(stack_path) - length(replace(stack_path, '/', '')) < ?", of.Depth()+min(q.Depth, 1000))
+	if of.Path != "" {
+		db = db.Where("instr(stack_path || '/', ?) = 1", of.Path+"/")
+	}
+	return db
+}
+
+func (q EventQuery) filter(db *gorm.DB) *gorm.DB {
+	columns := []string{"resource", "type", "physical_id", "action", "state"}
+	for i, values := range slices.All([][]string{q.Resources, q.Types, q.PhysicalIDs, q.Actions, q.States}) {
+		if len(values) > 0 {
+			db = db.Where(columns[i]+" IN ?", values)
+		}
+	}
+	if q.Search != "" {
+		db = db.Where("instr(lower(stack_path || '/' || resource || ' ' || action || '_' || state || ' ' || reason), lower(?)) > 0", q.Search)
+	}
+	return db
+}
+
+func inTree(db *gorm.DB, number int64) *gorm.DB {
+	return db.Where("id >= ? AND id < ?", number<<tree.KeyBits, (number+1)<<tree.KeyBits)
+}
