@@ -1,0 +1,181 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hearth/engine/hot"
+)
+
+// LoadFS reads a template, its environments and every file that they name. Each name is relative to the file
+// that holds it. The keys of the Source's files are relative to the template's folder.
+// A file that is named and absent is left out, for the check to report with its position.
+func LoadFS(fsys fs.FS, template string, environments ...string) (hot.Source, error) {
+	folder := path.Dir(template)
+	l := newLoader(func(key string) (fs.File, error) {
+		if name := path.Join(folder, key); fs.ValidPath(name) && !path.IsAbs(key) {
+			return fsys.Open(name)
+		}
+		return nil, fs.ErrNotExist
+	})
+	return l.source(folder, template, environments)
+}
+
+// LoadDisk is LoadFS for paths of this machine, where names may also be absolute or file: URLs.
+func LoadDisk(template string, environments ...string) (hot.Source, error) {
+	paths := append([]string{template}, environments...)
+	for i, name := range paths {
+		var err error
+		if paths[i], err = filepath.Abs(name); err != nil {
+			return hot.Source{}, err
+		}
+	}
+	folder := filepath.Dir(paths[0])
+	return diskLoader(folder).source(folder, paths[0], paths[1:])
+}
+
+// LoadGlobal reads an operator's folder of environments into Global, in the order of their names, and the files
+// that they name into Files. Each .yaml, .yml, .env or .json file that is not a template is an environment.
+func LoadGlobal(folder string) (hot.Source, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return hot.Source{}, err
+	}
+	l := diskLoader(folder)
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && hasSuffix(name, ".yaml", ".yml", ".env", ".json") {
+			if _, err := l.document(name); err != nil {
+				return hot.Source{}, err
+			}
+			names = append(names, name)
+		}
+	}
+	source := hot.Source{Files: l.files}
+	for _, name := range names {
+		if !l.named[name] && !isTemplate(l.files[name]) {
+			source.Global = append(source.Global, l.files[name])
+		}
+		if !l.named[name] {
+			delete(l.files, name)
+		}
+	}
+	return source, nil
+}
+
+// loader gathers files by key.
+type loader struct {
+	open  func(key string) (fs.File, error)
+	files map[string]string
+	// references holds the names in each document that has been read as one.
+	references map[string][]reference
+	named      map[string]bool
+}
+
+func newLoader(open func(string) (fs.File, error)) *loader {
+	return &loader{open, map[string]string{}, map[string][]reference{}, map[string]bool{}}
+}
+
+func diskLoader(folder string) *loader {
+	return newLoader(func(key string) (fs.File, error) {
+		name := strings.TrimPrefix(key, "file://")
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(folder, name)
+		}
+		return os.Open(name)
+	})
+}
+
+func (l *loader) source(folder, template string, environments []string) (hot.Source, error) {
+	source := hot.Source{Name: path.Base(template), Files: l.files}
+	if _, err := l.document(source.Name); err != nil {
+		return source, err
+	}
+	for _, name := range environments {
+		key, err := filepath.Rel(folder, name)
+		if err != nil {
+			return source, err
+		}
+		if _, err := l.document(key); err != nil {
+			return source, err
+		}
+		source.EnvironmentFiles = append(source.EnvironmentFiles, key)
+	}
+	l.disambiguate()
+	if source.Template = l.files[source.Name]; !l.named[source.Name] {
+		delete(l.files, source.Name)
+	}
+	return source, nil
+}
+
+// document reads a template or an environment, and what it names.
+func (l *loader) document(key string) (string, error) {
+	text, err := l.text(key)
+	if _, done := l.references[key]; err != nil || done {
+		return text, err
+	}
+	l.files[key] = text
+	l.references[key] = referencesIn(text)
+	for _, r := range l.references[key] {
+		if err := l.follow(r.keyFrom(key), r.role); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%s:%d:%d: %w", key, r.line, r.column, err)
+		}
+	}
+	return text, nil
+}
+
+func (l *loader) follow(key string, as role) error {
+	text, err := l.text(key)
+	switch {
+	case as == possibleTemplate && !isTemplate(text):
+		return nil
+	case err != nil:
+		return err
+	case as == plainFile && !utf8.ValidString(text):
+		return fmt.Errorf("%s is not UTF-8 text", key)
+	}
+	l.files[key], l.named[key] = text, true
+	if as != plainFile {
+		_, err = l.document(key)
+	}
+	return err
+}
+
+func (l *loader) text(key string) (string, error) {
+	if text, ok := l.files[key]; ok {
+		return text, nil
+	}
+	file, err := l.open(key)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), hot.MaxFileSize+1))
+	if len(text) > hot.MaxFileSize {
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB", key, hot.MaxFileSize>>20)
+	}
+	return string(text), err
+}
+
+// disambiguate spells a name out in full where, as written, it is also the key of another file.
+// A stack's files are one flat table, in which such a key would win over the file beside the one that names it.
+func (l *loader) disambiguate() {
+	for from, references := range l.references {
+		for i := len(references) - 1; i >= 0; i-- {
+			r := references[i]
+			if key := r.keyFrom(from); key != r.name && l.named[r.name] && (r.role != possibleTemplate || l.named[key]) {
+				l.files[from] = r.respell(l.files[from], key)
+			}
+		}
+	}
+}
