@@ -60,16 +60,30 @@ type Policy struct {
 	Cooldown   float64 // seconds
 }
 
+// OwnName stands for the group's reference in a member's properties, until WithName is called.
+const OwnName = "\x00group"
+
+// WithName puts the group's reference in the place of OwnName.
+func (g Group) WithName(name string) Group {
+	g.Member = Substitute(g.Member, OwnName, name)
+	return g
+}
+
 // MemberNamed gives the definition of one member.
-func (g *Group) MemberNamed(name string) hot.Definition {
-	member := g.Member
+func (g Group) MemberNamed(name string) hot.Definition {
+	member := Substitute(g.Member, g.IndexVar, name)
 	member.Name = name
-	if g.IndexVar != "" {
-		if properties, changed := substitute(member.Properties, g.IndexVar, name); changed {
-			member.Properties = properties.(*hot.Map)
+	return member
+}
+
+// Substitute replaces text in the values of a definition's properties.
+func Substitute(d hot.Definition, text, with string) hot.Definition {
+	if text != "" {
+		if properties, changed := substitute(d.Properties, text, with); changed {
+			d.Properties = properties.(*hot.Map)
 		}
 	}
-	return member
+	return d
 }
 
 // substitute replaces text in every string value of v. Parts without the text stay shared.

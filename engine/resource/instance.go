@@ -24,6 +24,7 @@ type Instance struct {
 	// Path leads from the root stack to the resource, as in "web/0/server".
 	Path       string
 	Properties *hot.Map
+	Metadata   *hot.Map
 	Previous   *hot.Map // the properties before an Update
 	Host       Host
 }

@@ -30,6 +30,9 @@ type Type struct {
 	// and its steps may block. The steps of other types must return at once.
 	Outside bool
 
+	// NoID types have no physical id, as in Heat, and get_resource gives their name.
+	NoID bool
+
 	// Validate checks what the schema cannot. Values may be Unknown.
 	Validate func(s Spec, timeout time.Duration) error
 	// Prepare makes the look-ups that a plan needs, such as of an image's name, and refuses what does not

@@ -20,11 +20,11 @@ func (p Policy) Next(target, current, done int) Step {
 	return Step{updates + max(min(current, target-updates), serving), updates}
 }
 
-// Steps is Heat's sequence of batches. An indexed group does not count its spares as done, because their
-// names are the ones that go. Other groups do, because their spares stay and older members go.
-func (p Policy) Steps(target, current int, indexed bool) iter.Seq[Step] {
+// Steps is Heat's sequence of batches, from done members on; Heat starts at 0. An indexed group does not count
+// its spares as done, because their names are the ones that go. Other groups do: their spares stay and older members go.
+func (p Policy) Steps(target, current, done int, indexed bool) iter.Seq[Step] {
 	return func(yield func(Step) bool) {
-		for done := 0; current != target || done < target; {
+		for current != target || done < target {
 			step := p.Next(target, current, done)
 			if !yield(step) {
 				return

@@ -3,7 +3,7 @@
 package scaling
 
 import (
-	"fmt"
+	"errors"
 	"math"
 	"regexp"
 	"strconv"
@@ -85,7 +85,7 @@ var pauseTime = regexp.MustCompile(`^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?$`)
 func ParsePause(text string) (float64, error) {
 	parts := pauseTime.FindStringSubmatch(text)
 	if parts == nil {
-		return 0, fmt.Errorf("%q is not a duration of hours, minutes and seconds, such as PT1M30S", text)
+		return 0, errors.New("must be a duration of hours, minutes and seconds, such as PT1M30S")
 	}
 	var seconds float64
 	for _, digits := range parts[1:] {

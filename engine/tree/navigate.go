@@ -81,7 +81,7 @@ func (t *Tree) Listing(s *Stack) []*Resource {
 		return t.Members(s)
 	}
 	scope, err := t.Scope(s)
-	if err != nil || s.Action == Delete {
+	if err != nil || t.Emptied() {
 		return slices.Collect(t.Resources(s.ID))
 	}
 	var list []*Resource
@@ -102,6 +102,9 @@ func (t *Tree) Listing(s *Stack) []*Resource {
 	}
 	return list
 }
+
+// Emptied reports whether the stack wants no resources: it is being deleted, or its create was rolled back.
+func (t *Tree) Emptied() bool { return t.Operation != nil && t.Operation.Revision == 0 }
 
 // Within yields r and every current resource nested in it.
 func (t *Tree) Within(r *Resource) iter.Seq[*Resource] {
@@ -143,6 +146,6 @@ func (t *Tree) Instance(r *Resource) *resource.Instance {
 	s := t.Stack(r.Stack)
 	return &resource.Instance{
 		Handle: r.Handle, Token: r.Token, Name: r.Name, StackName: s.Name, Project: t.root.Root.Project,
-		Path: s.Child(r.Name), Properties: r.Properties,
+		Path: s.Child(r.Name), Properties: r.Properties, Metadata: r.Metadata,
 	}
 }

@@ -52,6 +52,8 @@ type Rehearsal struct {
 	Fail []string `json:"fail,omitzero"`
 	// MaxPause, if set, shortens each pause to at most so many seconds.
 	MaxPause *float64 `json:"max_pause,omitzero"`
+	// Of is the id and name of the stack that this one is a copy of. Its templates go on seeing those.
+	Of *Place `json:"of,omitzero"`
 }
 
 // Group is what only a group's stack has.
@@ -71,6 +73,8 @@ type Group struct {
 	// Removed holds the names that are not used again: by the template's policies, and ByHand.
 	Removed []string `json:"removed,omitzero"`
 	ByHand  []string `json:"by_hand,omitzero"`
+	// Aliases remembers which member each reference in the removal policies stood for.
+	Aliases map[string]string `json:"aliases,omitzero"`
 	// Leaving holds the members that an accepted scale is to delete.
 	Leaving []string `json:"leaving,omitzero"`
 	// Protected members are never chosen for scale-in.
@@ -95,8 +99,8 @@ type Generation struct {
 type Scaling struct {
 	// Adjustment is the request in words.
 	Adjustment string `json:"adjustment"`
-	// Policy is the place of the policy that asked, if one did.
-	Policy *Place `json:"policy,omitzero"`
+	// Cooldown is the seconds of cooldown that start when it is done.
+	Cooldown float64 `json:"cooldown,omitzero"`
 }
 
 // Phase is what a roll is doing.
@@ -169,10 +173,18 @@ type Resource struct {
 	// Released ones have given up what their replacement needs.
 	Released bool `json:"released,omitzero"`
 	// Hook is the hook that the resource waits at, such as "pre-update".
-	Hook     string           `json:"hook,omitzero"`
-	Cooldown scaling.Cooldown `json:"cooldown,omitzero"` // of a scaling policy
+	Hook string `json:"hook,omitzero"`
+	// Fed is set on a load balancer that groups tell their members.
+	Fed *Feed `json:"fed,omitzero"`
 	// Healing is set on a member that died, and kept on its replacement.
 	Healing *Healing `json:"healing,omitzero"`
+}
+
+// Feed is a property whose value comes from groups, and not from the template.
+type Feed struct {
+	Property string `json:"property"`
+	// Members holds the members' references, by the id of their group.
+	Members map[string][]string `json:"members"`
 }
 
 // Healing is the recent history of a member that had to be healed.
@@ -208,6 +220,8 @@ type Revision struct {
 	Options Options    `json:"options"`
 	// Fetched names the files of Source that the server fetched or took from its own environment.
 	Fetched []string `json:"fetched,omitzero"`
+	// Adopt describes the resources that the stack takes over, in Heat's format.
+	Adopt *hot.Map `json:"adopt,omitzero"`
 }
 
 // Options are a stack's settings outside its template.
@@ -230,9 +244,11 @@ func (o Options) Timeout() time.Duration {
 type Operation struct {
 	Status
 
-	Number   int       `json:"number"`
-	Actor    string    `json:"actor"`
+	Number int    `json:"number"`
+	Actor  string `json:"actor"`
+	// Revision is the one to reach, or 0 for no resources at all. Fallback is the one that a rollback would.
 	Revision int       `json:"revision"`
+	Fallback int       `json:"fallback,omitzero"`
 	Started  time.Time `json:"started"`
 	Ended    time.Time `json:"ended,omitzero"`
 	// Paused is true from a pause to the next continue.

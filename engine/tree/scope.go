@@ -66,6 +66,9 @@ func (t *Tree) bind(s *Stack, spec *resource.Spec) (*hot.Scope, error) {
 		Parameters: env.Parameters, Defaults: env.ParameterDefaults,
 		StackName: s.Name, StackID: s.ID, Project: t.root.Root.Project, Facade: s.Definition,
 	}
+	if rehearsal := t.root.Root.Rehearsal; s.Parent == "" && rehearsal != nil && rehearsal.Of != nil {
+		inputs.StackName, inputs.StackID = rehearsal.Of.Name, rehearsal.Of.Stack
+	}
 	if s.Parent != "" {
 		if spec == nil {
 			defined, err := t.Define(t.Stack(s.Parent), s.Revision, *s.Definition)
@@ -92,7 +95,7 @@ type Output struct {
 
 // Outputs lists a stack's outputs, without their values.
 func (t *Tree) Outputs(s *Stack) []*hot.Output {
-	if s.Group != nil {
+	if s.Group != nil || (t.Emptied() && s.Parent == "") {
 		return nil
 	}
 	scope, err := t.Scope(s)

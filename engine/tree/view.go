@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -30,10 +29,13 @@ func (v view) nested() *Stack               { return v.t.Stack(v.r.Nested) }
 func (v view) Instance() *resource.Instance { return v.t.Instance(v.r) }
 
 func (v view) ID() any {
-	if v.r.ID == Planned || v.r.ID == Opaque {
+	if (v.r.ID == Planned && !v.Kind().NoID) || v.r.ID == Opaque {
 		return hot.Unknown{}
 	}
-	return cmp.Or(v.r.ID, v.r.Name) // as in Heat, a resource with no id goes by its name
+	if v.r.ID == "" || v.r.ID == Planned {
+		return v.r.Name // as in Heat
+	}
+	return v.r.ID
 }
 
 func (v view) Reference() (any, error) {
@@ -102,11 +104,9 @@ func (v view) Removed() []string {
 	return nil
 }
 
-// Gone lists the names that the group will not use again.
+// Gone lists the names that the group will not use again, sorted as text.
 func (g *Group) Gone() []string {
-	gone := slices.Concat(g.Removed, g.ByHand)
-	slices.SortFunc(gone, CompareNames)
-	return slices.Compact(gone)
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Removed, g.ByHand))))
 }
 
 // Serving gives the copy of a resource that does its work: r itself, or the one that it is to replace
@@ -197,7 +197,7 @@ func (t *Tree) Finder(near *Stack) func(reference string) *Resource {
 			if s.Group != nil {
 				continue
 			}
-			for r := range t.From(s.ID, "") {
+			for r := range t.Resources(s.ID) {
 				if r.ID == reference || t.Reference(r) == reference {
 					return r
 				}
