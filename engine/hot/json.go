@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"hearth/engine/hot/internal/python"
 )
 
 // The stored form is JSON in which what JSON lacks is an object with one of these keys.
@@ -91,6 +93,8 @@ func (f form) append(b []byte, v any) []byte {
 		return strconv.AppendBool(b, v)
 	case int64:
 		return strconv.AppendInt(b, v, 10)
+	case BigInt:
+		return append(b, v...)
 	case float64:
 		return f.appendFloat(b, v)
 	case string:
@@ -132,11 +136,11 @@ func (f form) appendFloat(b []byte, v float64) []byte {
 	case finite && f == decodedForm:
 		return jsontext.AppendFloat(b, v, 64) // 3.0 as 3, so that it fits an int field
 	case finite:
-		return append(b, floatText(v)...)
+		return append(b, python.Float(v)...)
 	case f == storedForm:
-		return appendTag(b, tagFloat, floatText(v))
+		return appendTag(b, tagFloat, python.Float(v))
 	default:
-		return appendQuoted(b, floatText(v))
+		return appendQuoted(b, python.Float(v))
 	}
 }
 
@@ -177,20 +181,6 @@ func appendTag(b []byte, tag string, v any) []byte {
 func appendQuoted(b []byte, s string) []byte {
 	b, _ = jsontext.AppendQuote(b, s) // its one error is invalid UTF-8, which it has replaced
 	return b
-}
-
-// floatText writes a float as Python does, which is how Heat shows one: 1.0, 1e+16, 1e-05, inf.
-func floatText(v float64) string {
-	size := math.Abs(v)
-	switch {
-	case math.IsNaN(v) || math.IsInf(v, 0):
-		return strings.ToLower(strings.TrimPrefix(fmt.Sprint(v), "+"))
-	case size != 0 && (size < 1e-4 || size >= 1e16):
-		return strconv.FormatFloat(v, 'e', -1, 64)
-	case v == math.Trunc(v):
-		return strconv.FormatFloat(v, 'f', 1, 64)
-	}
-	return strconv.FormatFloat(v, 'f', -1, 64)
 }
 
 func newDecoder(text []byte) *jsontext.Decoder {
@@ -247,6 +237,9 @@ func scalarToken(token jsontext.Token) any {
 		text := token.String()
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return n
+		}
+		if len(text) <= python.MaxDigits && !strings.ContainsAny(text, ".eE") {
+			return BigInt(text)
 		}
 		n, _ := strconv.ParseFloat(text, 64) // out of range gives an infinity, as in Heat
 		return n

@@ -28,7 +28,14 @@ type Problem struct {
 	Warning bool
 	// Kind is Heat's error.type for this fault; empty means StackValidationFailed.
 	Kind string
+	// Missing is the key that Source.Files lacks, when that is the fault.
+	Missing string
+	// Cause is the error behind the fault, such as a Resolver's, if there is one.
+	Cause error `json:"-"`
 }
+
+// Unwrap gives the cause.
+func (p Problem) Unwrap() error { return p.Cause }
 
 func (p Problem) Error() string {
 	message := p.Message
@@ -71,57 +78,68 @@ func (p Problems) Sorted() Problems {
 	slices.SortStableFunc(p, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(p)
+	return slices.CompactFunc(p, func(a, b Problem) bool { return a.Position == b.Position && a.Message == b.Message })
 }
 
-// Suggest gives the candidate that name is most likely a misspelling of, or "" if none is close.
-func Suggest(name string, candidates []string) string {
-	if len(name) > 200 {
+// Heat's error.type values.
+const (
+	kindUnreadable = "HTTPBadRequest"
+	kindLimit      = "RequestLimitExceeded"
+	kindVersion    = "InvalidTemplateVersion"
+	kindSection    = "InvalidTemplateSection"
+	kindSchema     = "InvalidSchemaError"
+	kindReference  = "InvalidTemplateReference"
+	kindCycle      = "CircularDependencyException"
+	kindMissing    = "UserParameterMissing"
+	kindUnknown    = "UnknownUserParameter"
+	kindImmutable  = "ImmutableParameterModified"
+)
+
+// report collects the problems of one file, up to maxProblems errors and as many warnings.
+type report struct {
+	file             string
+	problems         Problems
+	errors, warnings int
+}
+
+func (r *report) add(p Problem) {
+	count := &r.errors
+	if p.Warning {
+		count = &r.warnings
+	}
+	if *count++; *count <= maxProblems {
+		r.problems = append(r.problems, p)
+	}
+}
+
+func (r *report) full() bool { return r.errors >= maxProblems }
+
+func (r *report) position(at spot) Position { return Position{r.file, int(at.line), int(at.column)} }
+
+func (r *report) errorf(at spot, format string, args ...any) { r.refuse("", at, format, args...) }
+
+func (r *report) refuse(kind string, at spot, format string, args ...any) {
+	r.add(Problem{Position: r.position(at), Kind: kind, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *report) warnf(at spot, format string, args ...any) {
+	r.add(Problem{Position: r.position(at), Warning: true, Message: fmt.Sprintf(format, args...)})
+}
+
+// hint is DidYouMean among a map's keys. It costs nothing once the report is full.
+func (r *report) hint(name string, among *Map) string {
+	if r.full() {
 		return ""
 	}
-	typed := []rune(strings.ToLower(name))
-	best, limit := "", min(max(1, len(typed)/3), 3)+1
-	for _, candidate := range candidates {
-		if candidate == name || len(candidate) > len(name)+4*limit {
-			continue
-		}
-		d := editDistance(typed, []rune(strings.ToLower(candidate)))
-		if d < len(typed) && (d < limit || d == limit && best != "" && candidate < best) {
-			best, limit = candidate, d
-		}
-	}
-	return best
+	return DidYouMean(name, among.Keys())
 }
 
-// DidYouMean is the end of a message about an unknown name: `; did you mean "x"?`, or "".
-func DidYouMean(name string, candidates []string) string {
-	if best := Suggest(name, candidates); best != "" {
-		return fmt.Sprintf("; did you mean %q?", best)
-	}
-	return ""
-}
-
-// editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
-func editDistance(a, b []rune) int {
-	n := len(b) + 1
-	rows := make([]int, 3*n)
-	older, old, row := rows[:n], rows[n:2*n], rows[2*n:]
-	for j := range old {
-		old[j] = j
-	}
-	for i := range a {
-		row[0] = i + 1
-		for j := range b {
-			change := old[j]
-			if a[i] != b[j] {
-				change++
-			}
-			row[j+1] = min(change, old[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
+// allowKeys refuses each key of a map that is not among the allowed ones.
+func (r *report) allowKeys(kind, where string, n *node, allowed []string) {
+	for f := range n.fields() {
+		if !slices.Contains(allowed, f.name) && !r.full() {
+			hint := cmp.Or(DidYouMean(f.name, allowed), "; its keys are "+strings.Join(allowed, ", "))
+			r.refuse(kind, f.key, "%s cannot have the key %s%s", where, quote(f.name), hint)
 		}
-		older, old, row = old, row, older
 	}
-	return old[len(b)]
 }

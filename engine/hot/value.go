@@ -1,7 +1,7 @@
 // Package hot is the template language: Heat's HOT and CloudFormation formats, their parameters,
 // functions and environments. It does no I/O and reads no clock.
 //
-// A value is nil, a bool, an int64, a float64, a string, a []any, a *Map, a Secret or an Unknown.
+// A value is nil, a bool, an int64, a float64, a string, a []any, a *Map, a Secret, an Unknown or, rarely, a BigInt.
 // Values are never changed once built, so they are shared freely.
 package hot
 
@@ -26,6 +26,9 @@ type Secret struct{ Value any }
 // of the same label, and a function of placeholders derives its label from its arguments.
 type Unknown struct{ Label string }
 
+// BigInt is a whole number that does not fit an int64, as its decimal digits.
+type BigInt string
+
 // Masked is what is shown in the place of a Secret.
 const Masked = "******"
 
@@ -33,7 +36,7 @@ const Masked = "******"
 // Go maps come out sorted by key. What JSON cannot express becomes nil.
 func ValueOf(data any) any {
 	switch d := data.(type) {
-	case nil, bool, int64, float64, string, *Map, Unknown:
+	case nil, bool, int64, BigInt, float64, string, *Map, Unknown:
 		return data
 	case int:
 		return int64(d)
@@ -93,7 +96,7 @@ func equal(a, b any, loose bool) bool {
 	case *Map:
 		m, ok := b.(*Map)
 		return ok && equalMaps(a, m, loose)
-	case nil, bool, string:
+	case nil, bool, string, BigInt:
 		return a == b
 	}
 	return equal(ValueOf(a), ValueOf(b), loose)
