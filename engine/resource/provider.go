@@ -126,12 +126,12 @@ func flatten(items []any) (flat any, ok bool) {
 			return hot.Unknown{}, false
 		case isMap:
 			for key, value := range m.All() {
-				parts = append(parts, fmt.Sprintf(".member.%d.%s=%s", i, key, schema.Text(value)))
+				parts = append(parts, fmt.Sprintf(".member.%d.%s=%s", i, key, hot.Text(value)))
 			}
 		case item == nil:
 			parts = append(parts, "")
 		default:
-			parts = append(parts, schema.Text(item))
+			parts = append(parts, hot.Text(item))
 		}
 	}
 	return strings.Join(parts, ","), true

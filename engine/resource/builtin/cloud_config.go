@@ -42,7 +42,7 @@ var notText = regexp.MustCompile(`^(?:|~|=|<<|null|Null|NULL|yes|Yes|YES|no|No|N
 	`|[-+]?\d[\d_]*(?::[0-5]?\d)*\.[\d_]*(?:[eE][-+]\d+)?|\.\d[\d_]*(?:[eE][-+]\d+)?|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)` +
 	`|\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?[Tt \t]+\d\d?:\d\d:\d\d.*)$`)
 
-// yamlNode lays a value out as Heat does: keys sorted, and text quoted only where it must be.
+// yamlNode lays a value out with its keys sorted, and text quoted only where it must be.
 func yamlNode(v any) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode}
 	switch v := v.(type) {
@@ -60,11 +60,13 @@ func yamlNode(v any) *yaml.Node {
 		return yamlNode(v.Label)
 	case string:
 		node.Value = v
-		if strings.Contains(v, "\n") || notText.MatchString(v) {
+		if strings.Contains(v, "\n") {
+			node.Style = yaml.LiteralStyle
+		} else if notText.MatchString(v) {
 			node.Style = yaml.SingleQuotedStyle
 		}
 	case float64:
-		if node.Value = schema.Text(v); !strings.Contains(node.Value, ".") {
+		if node.Value = hot.Text(v); !strings.Contains(node.Value, ".") {
 			node.Value = strings.Replace(node.Value, "e", ".0e", 1)
 		}
 	default:

@@ -53,7 +53,7 @@ func (n waitNames) wait(ctx context.Context, in *resource.Instance) error {
 			return fmt.Errorf("%s was told of a failure: %s", handle.Name(), strings.Join(failures, "; "))
 		}
 		if data.Len() >= want {
-			in.Attributes = hot.NewMap(n.data, schema.Dumps(data))
+			in.Attributes = hot.NewMap(n.data, hot.Dumps(data))
 			return nil
 		}
 		select {
@@ -77,7 +77,7 @@ func tally(signals *hot.Map) (data *hot.Map, failures []string) {
 		if signal, _ := value.(*hot.Map); signal.Get("status") == "SUCCESS" {
 			data.Set(id, signal.Get("data"))
 		} else {
-			failures = append(failures, schema.Text(signal.Get("reason")))
+			failures = append(failures, hot.Text(signal.Get("reason")))
 		}
 	}
 	return data, failures

@@ -101,7 +101,7 @@ func createHandle(_ context.Context, in *resource.Instance) error {
 	in.Data = hot.NewMap(urlKey, signed)
 	in.Attributes = hot.NewMap("signal", "{}")
 	if transport != "NO_SIGNAL" {
-		in.Attributes.Set("signal", hot.Secret{Value: schema.Dumps(hot.NewMap("alarm_url", url))})
+		in.Attributes.Set("signal", hot.Secret{Value: hot.Dumps(hot.NewMap("alarm_url", url))})
 	}
 	if transport == "TOKEN_SIGNAL" {
 		quoted := "'" + strings.ReplaceAll(url, "'", "%27") + "'"
@@ -126,8 +126,8 @@ func record(in *resource.Instance, body *hot.Map, id, status, reason, data strin
 	if !slices.Contains([]string{"SUCCESS", "FAILURE"}, outcome) {
 		return "", fmt.Errorf("the %s of a signal is SUCCESS or FAILURE", status)
 	}
-	why := schema.Text(body.Get(reason))
-	signals := signalsOf(in).With(schema.Text(body.Get(id)), hot.NewMap("status", outcome, "reason", why, "data", body.Get(data)))
+	why := hot.Text(body.Get(reason))
+	signals := signalsOf(in).With(hot.Text(body.Get(id)), hot.NewMap("status", outcome, "reason", why, "data", body.Get(data)))
 	if signals.Len() > maxSignals || len(hot.JSON(signals)) > maxSignalBytes {
 		return "", fmt.Errorf("a handle keeps at most %d signals and %d MiB", maxSignals, maxSignalBytes>>20)
 	}

@@ -118,7 +118,7 @@ func (r *reader) countOr(m *hot.Map, name string, otherwise int) int {
 func (r *reader) texts(list []any) (texts []string) {
 	for _, item := range list {
 		if r.Uncertain = r.Uncertain || hot.Pending(item); hot.Known(item) {
-			texts = append(texts, schema.Text(hot.Reveal(item)))
+			texts = append(texts, hot.Text(hot.Reveal(item)))
 		}
 	}
 	return texts

@@ -174,7 +174,7 @@ func instanceAttribute(v resource.View, _ string, _ []any) (any, error) {
 		case nil:
 			texts = append(texts, "0.0.0.0")
 		default:
-			texts = append(texts, schema.Text(address))
+			texts = append(texts, hot.Text(address))
 		}
 	}
 	if hot.HasSecret(addresses) {

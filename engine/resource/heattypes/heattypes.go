@@ -130,6 +130,9 @@ func (p property) convert() schema.Property {
 	case p.UpdateAllowed:
 		out.Update = schema.InPlace
 	}
+	if _, isMap := out.Default.(*hot.Map); isMap && p.Type == schema.List {
+		out.Default = []any{} // Heat takes any empty default for an empty list
+	}
 	if p.Items != nil {
 		out.Items = new(p.Items.convert())
 	}

@@ -43,7 +43,7 @@ func toString(v any) (any, bool) {
 	case string:
 		return v, true
 	case bool, int64:
-		return Text(v), true
+		return hot.Text(v), true
 	}
 	return nil, false
 }
@@ -71,7 +71,7 @@ func toNumber(v any) (any, bool) {
 		}
 		return int64(0), true
 	case string:
-		if number, ok := ParseNumber(n); ok {
+		if number, ok := hot.ParseNumber(n); ok {
 			return toNumber(number)
 		}
 	}
@@ -134,7 +134,7 @@ func describe(v any, secret bool) string {
 		}
 		return strconv.Quote(v)
 	case float64:
-		return "the number " + Text(v)
+		return "the number " + hot.Text(v)
 	}
 	return string(hot.JSON(v))
 }
