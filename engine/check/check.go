@@ -52,7 +52,7 @@ type Report struct {
 func Bundle(b *hot.Bundle, o Options) Report {
 	o.MaxDepth = cmp.Or(o.MaxDepth, DefaultMaxDepth)
 	o.MaxResources = cmp.Or(o.MaxResources, DefaultMaxResources)
-	c := &checker{Options: o, bundle: b, seen: map[finding]bool{}, checked: map[stackKey]*stack{}}
+	c := newChecker(b, o)
 	root := c.root()
 	if c.Strict {
 		for _, i := range c.late {
@@ -71,6 +71,7 @@ type checker struct {
 	problems hot.Problems
 	late     []int // the problems that are warnings unless the check is strict
 	seen     map[finding]bool
+	told     [warning + 1]int
 	missing  []string
 
 	// checked holds each nested stack by what decides its outcome, so that a template that is used
@@ -78,6 +79,28 @@ type checker struct {
 	checked map[stackKey]*stack
 	steps   int
 	halted  bool
+	// blind takes the parameters of every nested template as unknown.
+	blind bool
+}
+
+func newChecker(b *hot.Bundle, o Options) *checker {
+	return &checker{Options: o, bundle: b, seen: map[finding]bool{}, checked: map[stackKey]*stack{}}
+}
+
+// surveyAt is the number of checked resources that makes a survey worth its cost.
+const surveyAt = 5000
+
+// survey refuses a tree that is too large whatever its templates pass to each other. Without their
+// parameters all uses of a template are alike, so it takes no time, however wide the tree.
+func (c *checker) survey() {
+	options := c.Options
+	options.Admit, options.Visit = nil, nil
+	rough := newChecker(c.bundle, options)
+	rough.blind = true
+	rough.root()
+	if i := slices.IndexFunc(rough.problems, func(p hot.Problem) bool { return p.Kind == kindLimit }); i >= 0 {
+		c.problems, c.halted = append(c.problems, rough.problems[i]), true
+	}
 }
 
 // level is one stack of the tree, as the resources in it see it.
@@ -85,10 +108,12 @@ type level struct {
 	env   *hot.Environment
 	name  string
 	depth int
+	// doubtful is true at and below a resource whose condition is undecided, and which may never exist.
+	doubtful bool
 }
 
 func (l level) below(s resource.Spec) level {
-	return level{l.env.Child(s.Name, s.Type), l.name + "-" + s.Name, l.depth + 1}
+	return level{l.env.Child(s.Name, s.Type), l.name + "-" + s.Name, l.depth + 1, l.doubtful}
 }
 
 // valueSeverity is how much a bad value in this stack weighs.

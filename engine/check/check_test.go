@@ -172,6 +172,20 @@ func TestAWideTreeIsCheckedOncePerTemplate(t *testing.T) {
 	}
 }
 
+func TestAWideTreeOfDistinctStacksIsRefusedEarly(t *testing.T) {
+	visits := 0
+	report := inspect(t, wideTree(30, true), Options{Visit: func(resource.Spec) error { visits++; return nil }})
+	if expect(t, report, "...limit of 500000 resources"); visits > surveyAt {
+		t.Errorf("it took %d visits", visits)
+	}
+}
+
+func TestRecursionMayEndOnAnUnknownCondition(t *testing.T) {
+	loop := `parameters: {more: {type: boolean}}
+resources: {a: {type: loop.yaml, condition: {get_param: more}, properties: {more: {get_param: more}}}}`
+	expect(t, inspect(t, bundleOf(loop, "loop.yaml", loop), Options{Partial: true}))
+}
+
 func BenchmarkRefuseWideTree(b *testing.B) {
 	source := wideTree(100, true)
 	for b.Loop() {

@@ -127,7 +127,7 @@ func (l *loader) document(key string) (string, error) {
 	l.files[key] = text
 	l.references[key] = referencesIn(text)
 	for _, r := range l.references[key] {
-		if err := l.follow(r.keyFrom(key), r.role); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := l.follow(hot.Relative(key, r.name), r.role); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", fmt.Errorf("%s:%d:%d: %w", key, r.line, r.column, err)
 		}
 	}
@@ -168,12 +168,12 @@ func (l *loader) text(key string) (string, error) {
 }
 
 // disambiguate spells a name out in full where, as written, it is also the key of another file.
-// A stack's files are one flat table, in which such a key would win over the file beside the one that names it.
+// Sent through Heat's API, the files are one flat table, in which that key would win over the file beside the name.
 func (l *loader) disambiguate() {
 	for from, references := range l.references {
 		for i := len(references) - 1; i >= 0; i-- {
 			r := references[i]
-			if key := r.keyFrom(from); key != r.name && l.named[r.name] && (r.role != possibleTemplate || l.named[key]) {
+			if key := hot.Relative(from, r.name); key != r.name && l.named[r.name] && (r.role != possibleTemplate || l.named[key]) {
 				l.files[from] = r.respell(l.files[from], key)
 			}
 		}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"hearth/engine/hot"
@@ -17,7 +16,10 @@ const (
 	warning
 )
 
-// maxProblems ends a check that has found enough.
+// kindLimit is Heat's error.type for a request that passes a limit.
+const kindLimit = "RequestLimitExceeded"
+
+// maxProblems is the most problems of each severity that one check tells.
 const maxProblems = 1000
 
 // finding is a problem without the path of its resource, so that a fault in a template is told once
@@ -29,14 +31,21 @@ type finding struct {
 }
 
 func (c *checker) add(at site, p hot.Problem, part string, weight severity) {
+	if p.Missing != "" {
+		c.missing = append(c.missing, p.Missing)
+		if c.Partial && isRemote(p.Missing) {
+			p.Message, p.Warning = p.Missing+" was not fetched, so it is not checked", true
+		}
+	}
 	if p.Warning {
 		weight = warning
 	}
 	found := finding{p.Position, part + p.Message, weight}
-	if c.seen[found] || weight != refusal && len(c.problems) >= maxProblems && len(c.late) > 0 {
+	if c.seen[found] || c.told[weight] >= maxProblems {
 		return
 	}
 	c.seen[found] = true
+	c.told[weight]++
 	if subject := strings.Trim(at.path+"."+part, "."); subject != "" {
 		p.Message = subject + ": " + p.Message
 	}
@@ -45,13 +54,13 @@ func (c *checker) add(at site, p hot.Problem, part string, weight severity) {
 		c.late = append(c.late, len(c.problems))
 	}
 	c.problems = append(c.problems, p)
-	c.halted = c.halted || weight == refusal && len(c.problems) >= maxProblems
+	c.halted = c.halted || c.told[refusal] >= maxProblems
 }
 
 // halt refuses the bundle for passing a limit, and ends the check.
 func (c *checker) halt(at site, message string) {
 	if !c.halted {
-		c.add(at, hot.Problem{Position: at.locate(), Message: message, Kind: "RequestLimitExceeded"}, "", refusal)
+		c.add(at, hot.Problem{Position: at.locate(), Message: message, Kind: kindLimit}, "", refusal)
 		c.halted = true
 	}
 }
@@ -73,6 +82,9 @@ func (c *checker) report(at site, err error, weight severity) {
 		if err.Line == 0 {
 			err.Position = at.locate()
 		}
+		if misread, ok := errors.AsType[*noAttribute](err); ok {
+			weight = misread.weight
+		}
 		c.add(at, err, "", weight)
 	case schema.Fault:
 		if err.Name && len(err.Path) == 2 {
@@ -80,21 +92,12 @@ func (c *checker) report(at site, err error, weight severity) {
 		}
 		c.add(at, hot.Problem{Position: at.locate(err.Path...), Message: err.Message}, strings.Join(err.Path, "."), weight)
 	default:
+		problem := hot.Problem{Position: at.locate(), Message: err.Error()}
 		if missing, ok := errors.AsType[*hot.MissingFile](err); ok {
-			c.reportMissing(at, missing)
-			return
+			problem.Position, problem.Missing = at.locate("type"), missing.Name
 		}
-		c.add(at, hot.Problem{Position: at.locate(), Message: err.Error()}, "", weight)
+		c.add(at, problem, "", weight)
 	}
-}
-
-func (c *checker) reportMissing(at site, missing *hot.MissingFile) {
-	c.missing = append(c.missing, missing.Name)
-	problem := hot.Problem{Position: at.locate("type"), Message: missing.Error()}
-	if c.Partial && isRemote(missing.Name) {
-		problem.Message, problem.Warning = fmt.Sprintf("%s was not fetched, so it is not checked", missing.Name), true
-	}
-	c.add(at, problem, "", refusal)
 }
 
 func isRemote(name string) bool {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"hearth/engine/hot"
 )
 
 // role is what a document takes a file for.
@@ -25,17 +27,6 @@ type reference struct {
 	name         string
 	role         role
 	line, column int
-}
-
-// keyFrom is the key of the file, when the document's own key is from.
-func (r reference) keyFrom(from string) string {
-	if path.IsAbs(r.name) || strings.Contains(r.name, "://") {
-		return r.name
-	}
-	if url, ok := strings.CutPrefix(from, "file://"); ok {
-		return "file://" + path.Join(path.Dir(url), r.name)
-	}
-	return path.Join(path.Dir(from), r.name)
 }
 
 // respell puts another name in the reference's place in its document.
@@ -82,7 +73,7 @@ func roleOf(node *yaml.Node, key string, inRegistry bool) (role, bool) {
 		return plainFile, true
 	case key == "TemplateURL":
 		return nestedTemplate, true
-	case !hasSuffix(name, ".yaml", ".template"):
+	case !hot.IsTemplateName(name):
 		return 0, false
 	case key == "type" || key == "Type" || inRegistry:
 		return nestedTemplate, true

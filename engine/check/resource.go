@@ -17,7 +17,10 @@ var lateTypes = []string{"OS::Heat::Value", "OS::Heat::Delay"}
 // resource checks one definition and all that is nested in it.
 func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 	made := &sample{name: d.Name}
-	if !c.fits(&c.steps, 1, at) {
+	if c.steps == surveyAt && !c.blind {
+		c.survey()
+	}
+	if !c.fits(&c.steps, 1, at) || c.halted {
 		return made
 	}
 	s, err := c.Catalog.Define(c.bundle, l.env, d)
@@ -62,7 +65,9 @@ func (c *checker) reportDefinition(at site, err error, l level) {
 // admit checks that the type may be used here, and in the way that the declaration asks.
 func (c *checker) admit(s resource.Spec) error {
 	var faults schema.Faults
-	refuse := func(key, message string) { faults = append(faults, schema.Fault{Path: []string{key}, Message: message}) }
+	refuse := func(key, message string) {
+		faults = append(faults, schema.Fault{Path: []string{key}, Message: message})
+	}
 	if c.Admit != nil {
 		if err := c.Admit(s.Kind); err != nil {
 			refuse("type", err.Error())

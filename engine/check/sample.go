@@ -20,73 +20,67 @@ type sample struct {
 	size       int    // the resources below it
 }
 
-// resolver answers every reference and attribute with Unknown, and checks the names of attributes.
-// Without a stack it checks nothing.
-type resolver struct {
-	stack    *stack
-	wrong    error   // a name that Heat refuses
-	doubtful []error // names that Heat accepts, and then fails on
+// noAttribute is a get_attr of a name that the resource lacks.
+type noAttribute struct {
+	message string
+	weight  severity
 }
 
-func (r *resolver) Reference(string) (any, error)  { return hot.Unknown{}, nil }
-func (r *resolver) Attributes(string) (any, error) { return hot.Unknown{}, nil }
+func (n *noAttribute) Error() string { return n.message }
 
-func (r *resolver) Attribute(name, attribute string, path []any) (any, error) {
-	if r.stack == nil || r.stack.resources[name] == nil {
+// resolver answers every reference and attribute with Unknown, and checks the names of attributes.
+type resolver struct {
+	hot.Unresolved
+
+	stack *stack
+}
+
+func (r resolver) Attribute(name, attribute string, path []any) (any, error) {
+	if r.stack.resources[name] == nil {
 		return hot.Unknown{}, nil
 	}
-	return view{r.stack.resources[name], r, name}.Attribute(attribute, path)
+	return view{r.stack.resources[name], name}.Attribute(attribute, path)
 }
-
-// severity is how much the failure of an evaluation weighs.
-func (r *resolver) severity(otherwise severity) severity {
-	if r.wrong != nil {
-		return refusal
-	}
-	return otherwise
-}
-
-func (r *resolver) doubts() error { return errors.Join(r.doubtful...) }
 
 // view shows a sample to its type's Attribute function, which alone knows what a group's or a chain's
 // attributes ask of the members.
 type view struct {
 	*sample
-	resolver *resolver
-	path     string
+
+	path string
 }
 
 func (v view) Attribute(name string, path []any) (any, error) {
 	if v.kind == nil || name == "show" {
 		return hot.Unknown{}, nil
 	}
-	_, declared := v.kind.Attributes[name]
-	unknown := func(what string) error {
-		return fmt.Errorf("%s has no %s %q%s", v.path, what, name, hot.DidYouMean(name, slices.Sorted(maps.Keys(v.kind.Attributes))))
-	}
-	switch {
+	switch _, declared := v.kind.Attributes[name]; {
 	case v.kind.Name == resource.ProviderName:
 		if !declared && !strings.HasPrefix(name, resource.ChildPrefix) {
-			v.resolver.doubtful = append(v.resolver.doubtful, unknown("output"))
+			return nil, v.lacks("output", name, warning) // Heat finds out only when it is read
 		}
 	case !declared && !v.kind.AnyAttributes:
-		v.resolver.wrong = unknown("attribute")
-		return nil, v.resolver.wrong
+		return nil, v.lacks("attribute", name, refusal)
 	case v.nested != nil && v.kind.Attribute != nil:
-		// Its other errors come of there being only one member.
-		before := v.resolver.wrong
-		if _, _ = v.kind.Attribute(v, name, path); v.resolver.wrong != before { //nolint:errorlint // asks whether it was set
-			return nil, v.resolver.wrong
+		// Any other error may come of there being only one member.
+		_, err := v.kind.Attribute(v, name, path)
+		if lacking, ok := errors.AsType[*noAttribute](err); ok {
+			return nil, lacking
 		}
 	}
 	return hot.Unknown{}, nil
+}
+
+func (v view) lacks(what, name string, weight severity) error {
+	hint := hot.DidYouMean(name, slices.Sorted(maps.Keys(v.kind.Attributes)))
+	return &noAttribute{fmt.Sprintf("%s has no %s %q%s", v.path, what, name, hint), weight}
 }
 
 func (v view) Child(name string) (resource.View, bool) {
 	if v.nested == nil || v.nested.resources[name] == nil || v.nested.resources[name].kind == nil {
 		return nil, false
 	}
-	return view{v.nested.resources[name], v.resolver, v.path + "/" + name}, true
+	return view{v.nested.resources[name], v.path + "/" + name}, true
 }
 
 func (v view) Members() []resource.View {

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource"
@@ -15,132 +17,103 @@ type stack struct {
 
 // stackKey is all that the check of a nested stack depends on.
 type stackKey struct {
-	template             *hot.Template
-	env                  *hot.Environment
-	parameters, metadata string
-	depth                int
+	template *hot.Template
+	env      *hot.Environment
+	inputs   string
+	depth    int
+	doubtful bool
 }
+
+// maxRemembered bounds the memory that a check spends on stacks that it may meet again.
+const maxRemembered = 10_000
 
 func (c *checker) root() *stack {
 	t := c.bundle.Root
 	top := level{env: c.bundle.Env, name: c.StackName}
 	at := site{locate: func(...string) hot.Position { return hot.Position{File: t.File} }}
-	scope, problems := c.bind(t, top, top.env.Parameters, nil)
+	scope, problems := t.Bind(c.inputs(top, top.env.Parameters))
 	c.report(at, problems, refusal)
-	if scope == nil {
-		scope = c.bindUnknown(t, top, nil)
-	}
 	return c.stack(scope, top, at)
 }
 
-func (c *checker) bind(t *hot.Template, l level, parameters *hot.Map, facade *hot.Definition) (*hot.Scope, hot.Problems) {
-	scope, problems := t.Bind(hot.Inputs{
-		Parameters: parameters, Defaults: l.env.ParameterDefaults, Facade: facade,
-		StackName: l.name, StackID: c.StackID, Project: c.Project, Partial: c.Partial && l.depth == 0,
-	})
-	if problems.Err() != nil {
-		scope = nil
+func (c *checker) inputs(l level, parameters *hot.Map) hot.Inputs {
+	return hot.Inputs{
+		Parameters: parameters, Defaults: l.env.ParameterDefaults,
+		StackName: l.name, StackID: c.StackID, Project: c.Project, Partial: c.Partial && l.depth == 0 || c.blind,
 	}
-	return scope, problems
-}
-
-// bindUnknown binds a template whose parameters are at fault as if they were unknown, so that the rest
-// of it is still checked. It gives nil if the fault lies elsewhere.
-func (c *checker) bindUnknown(t *hot.Template, l level, facade *hot.Definition) *hot.Scope {
-	unknown := hot.NewMap()
-	for _, p := range t.Parameters {
-		unknown.Set(p.Name, hot.Unknown{})
-	}
-	scope, _ := c.bind(t, l, unknown, facade)
-	return scope
 }
 
 // nested checks the stack in a resource.
 func (c *checker) nested(s resource.Spec, parent level, at site) *stack {
 	l := parent.below(s)
-	key := stackKey{s.Template, l.env, string(hot.MarshalValue(s.Parameters)), string(hot.MarshalValue(s.Metadata)), l.depth}
+	if c.blind {
+		s.Parameters, s.Metadata = hot.NewMap(), nil
+	}
+	key := stackKey{s.Template, l.env, string(hot.MarshalValue([]any{s.Parameters, s.Metadata})), l.depth, l.doubtful}
 	if done := c.checked[key]; done != nil {
 		return done
 	}
-	scope, problems := c.bind(s.Template, l, s.Parameters, &s.Definition)
-	weight := refusal
-	if scope == nil {
-		if scope = c.bindUnknown(s.Template, l, &s.Definition); scope != nil {
-			weight = parent.valueSeverity()
-		}
-	}
+	c.report(at, s.Template.Problems, refusal)
+	inputs := c.inputs(l, s.Parameters)
+	inputs.Facade = &s.Definition
+	scope, problems := s.Template.Bind(inputs)
 	for _, problem := range problems {
-		c.report(at, atProperty(problem, s, at), weight)
+		i := slices.IndexFunc(s.Template.Parameters, func(p *hot.Parameter) bool { return p.Position == problem.Position })
+		if i < 0 {
+			c.report(at, problem, refusal)
+			continue
+		}
+		// A bad value is told at the property that gave it.
+		if name := s.Template.Parameters[i].Name; s.Parameters.Has(name) {
+			problem.Position = at.locate("properties", name)
+		}
+		c.report(at, problem, parent.valueSeverity())
 	}
 	done := c.stack(scope, l, at)
-	if problems.Err() == nil {
+	if problems == nil && len(c.checked) < maxRemembered {
 		c.checked[key] = done
 	}
 	return done
 }
 
-// atProperty moves a problem with a parameter's value to the property that gave the value.
-func atProperty(problem hot.Problem, s resource.Spec, at site) hot.Problem {
-	for _, p := range s.Template.Parameters {
-		if p.Position == problem.Position && s.Parameters.Has(p.Name) {
-			problem.Position = at.locate("properties", p.Name)
-		}
-	}
-	return problem
-}
-
 func (c *checker) stack(scope *hot.Scope, l level, owner site) *stack {
 	s := &stack{resources: map[string]*sample{}}
-	if scope == nil {
-		return s
-	}
+	with := resolver{stack: s}
 	for _, r := range scope.Resources() {
 		at := site{owner.child(r.Name), r.Locate}
 		if r.Line == 0 { // in a template that a type composed
 			at.locate = func(...string) hot.Position { return owner.locate("properties") }
 		}
-		made := c.resource(c.declare(scope, r, s, l, at), l, at)
+		here := l
+		here.doubtful = l.doubtful || scope.Undecided(r)
+		d, err := scope.Define(r, with)
+		made := c.resource(d, here, at)
+		if made.kind == nil || !made.kind.Inert() {
+			c.report(owner, err, l.valueSeverity())
+		}
 		s.resources[r.Name] = made
-		if !c.fits(&s.size, 1+made.size, at) || c.halted {
+		if c.halted || !here.doubtful && !c.fits(&s.size, 1+made.size, at) {
 			return s
 		}
 	}
 	for _, o := range scope.Template.Outputs {
-		at := site{owner.child("outputs." + o.Name), func(...string) hot.Position { return o.Position }}
-		with := &resolver{stack: s}
 		_, err := scope.Output(o, with)
-		// An output that fails does not fail its stack, but one that names no attribute is refused.
-		c.report(at, err, with.severity(warning))
-		c.report(at, with.doubts(), warning)
+		problems, _ := errors.AsType[hot.Problems](err)
+		for _, problem := range problems {
+			if problem.Missing != "" {
+				c.report(owner, problem, late)
+			} else {
+				c.report(owner, problem, warning) // an output that fails does not fail its stack
+			}
+		}
 	}
 	return s
 }
 
-// declare evaluates a declaration. Where that fails, it gives as much as the check can go on with.
-func (c *checker) declare(scope *hot.Scope, r *hot.Resource, s *stack, l level, at site) hot.Definition {
-	with := &resolver{stack: s}
-	d, err := scope.Define(r, with)
-	c.report(at, with.doubts(), warning)
-	if err == nil {
-		return d
-	}
-	open := hot.Definition{Name: r.Name, Type: r.Type, File: scope.Template.File, Open: true}
-	weight := with.severity(l.valueSeverity())
-	if spec, _ := c.Catalog.Define(c.bundle, l.env, open); spec.Kind != nil && spec.Kind.Inert() {
-		weight = warning
-	}
-	c.report(at, err, weight)
-	if d, err = scope.Define(r, &resolver{}); err != nil {
-		return open
-	}
-	return d
-}
-
-// tooDeep refuses a stack nested in one that is already at the limit.
+// tooDeep reports whether a stack is at the limit of nesting, and refuses one more that is sure to exist.
 func (c *checker) tooDeep(l level, at site) bool {
-	if l.depth < c.MaxDepth {
-		return false
+	if l.depth >= c.MaxDepth && !l.doubtful {
+		c.halt(at, fmt.Sprintf("nests deeper than the limit of %d levels, where each group and each template is one; does a template include itself?", c.MaxDepth))
 	}
-	c.halt(at, fmt.Sprintf("nests deeper than the limit of %d levels, where each group and each template is one; does a template include itself?", c.MaxDepth))
-	return true
+	return l.depth >= c.MaxDepth
 }

@@ -36,7 +36,7 @@ func (c *Catalog) Define(b *hot.Bundle, env *hot.Environment, d hot.Definition) 
 
 // kindOf gives the type behind a definition and, if that is a provider, its template.
 func (c *Catalog) kindOf(b *hot.Bundle, env *hot.Environment, d hot.Definition) (*Type, *hot.Template, error) {
-	target, isFile, err := env.Resolve(d.File, d.Name, d.Type)
+	target, isFile, err := env.ResolveAmong(d.File, d.Name, d.Type, func(name string) bool { return c.types[name] != nil })
 	if err != nil {
 		return nil, nil, schema.Faults{{Path: []string{"type"}, Message: err.Error()}}
 	}
@@ -50,10 +50,10 @@ func (c *Catalog) kindOf(b *hot.Bundle, env *hot.Environment, d hot.Definition) 
 	if kind := c.types[target]; kind != nil {
 		return kind, nil, nil
 	}
-	return nil, nil, schema.Faults{{Path: []string{"type"}, Message: c.unknownType(d.Type, target)}}
+	return nil, nil, schema.Faults{{Path: []string{"type"}, Message: c.unknownType(env, d.Type, target)}}
 }
 
-func (c *Catalog) unknownType(written, target string) string {
+func (c *Catalog) unknownType(env *hot.Environment, written, target string) string {
 	message := fmt.Sprintf("unknown resource type %q", target)
 	if written != target {
 		message += fmt.Sprintf(", to which the environment maps %q", written)
@@ -61,7 +61,7 @@ func (c *Catalog) unknownType(written, target string) string {
 	if extension := path.Ext(target); extension == ".yml" || extension == ".json" {
 		return message + "; the name of a nested template must end in .yaml or .template"
 	}
-	return message + hot.DidYouMean(target, c.names())
+	return message + hot.DidYouMean(target, append(c.names(), env.MappedTypes()...))
 }
 
 // Inert reports whether the type takes any declaration and reads none of it, as OS::Heat::None does.

@@ -36,11 +36,8 @@ func cloudConfig(properties *hot.Map) (*hot.Map, error) {
 	return hot.NewMap("config", secretIf("#cloud-config\n"+string(text), settings)), nil
 }
 
-// notText matches the plain scalars that a YAML 1.1 reader, such as cloud-init's, takes for something other than text.
-var notText = regexp.MustCompile(`^(?:|~|=|<<|null|Null|NULL|yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF` +
-	`|[-+]?(?:0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*)` +
-	`|[-+]?\d[\d_]*(?::[0-5]?\d)*\.[\d_]*(?:[eE][-+]\d+)?|\.\d[\d_]*(?:[eE][-+]\d+)?|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)` +
-	`|\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?[Tt \t]+\d\d?:\d\d:\d\d.*)$`)
+// date matches the text that cloud-init's YAML reader takes for a date, unless it is quoted.
+var date = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?`)
 
 // yamlNode lays a value out with its keys sorted, and text quoted only where it must be.
 func yamlNode(v any) *yaml.Node {
@@ -62,7 +59,7 @@ func yamlNode(v any) *yaml.Node {
 		node.Value = v
 		if strings.Contains(v, "\n") {
 			node.Style = yaml.LiteralStyle
-		} else if notText.MatchString(v) {
+		} else if !hot.PlainIsString(v) || date.MatchString(v) {
 			node.Style = yaml.SingleQuotedStyle
 		}
 	case float64:

@@ -38,7 +38,7 @@ func namedTemplate(b *hot.Bundle, s resource.Spec) (*hot.Template, *hot.Map, err
 	if !known {
 		return nil, nil, nil
 	}
-	template, err := b.Template(name)
+	template, err := b.Template(b.Source.Locate(s.File, name))
 	if err != nil {
 		return nil, nil, err
 	}

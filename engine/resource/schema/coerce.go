@@ -42,7 +42,7 @@ func toString(v any) (any, bool) {
 	switch v.(type) {
 	case string:
 		return v, true
-	case bool, int64:
+	case bool, int64, hot.BigInt:
 		return hot.Text(v), true
 	}
 	return nil, false
@@ -70,6 +70,9 @@ func toNumber(v any) (any, bool) {
 			return int64(1), true
 		}
 		return int64(0), true
+	case hot.BigInt:
+		f, err := strconv.ParseFloat(string(n), 64)
+		return f, err == nil
 	case string:
 		if number, ok := hot.ParseNumber(n); ok {
 			return toNumber(number)

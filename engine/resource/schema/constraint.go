@@ -23,6 +23,11 @@ func (p *Property) violation(v any, secret bool) string {
 	if text, ok := v.(string); ok && p.Pattern != "" && !compiled(p.Pattern).MatchString(text) {
 		return fmt.Sprintf("must match %s, which %s does not", p.Pattern, describe(v, secret))
 	}
+	if text, ok := v.(string); ok && p.Custom != "" {
+		if valid, local := hot.CheckCustom(p.Custom, text); local && !valid {
+			return fmt.Sprintf("must be a valid %s, not %s", p.Custom, describe(v, secret))
+		}
+	}
 	if p.Allowed == nil {
 		return ""
 	}

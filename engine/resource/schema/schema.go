@@ -38,7 +38,7 @@ type Property struct {
 	MinLength, MaxLength *int
 	Allowed              []any
 	Pattern              string
-	// Custom names a constraint that needs a look-up, such as "glance.image".
+	// Custom names one of Heat's custom constraints. One that needs a look-up, such as "glance.image", is left to the type.
 	Custom string
 
 	Fields Properties // of a Map; nil allows any keys
