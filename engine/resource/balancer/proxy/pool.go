@@ -1,0 +1,159 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// patience is how long a request waits for a member, when there is none just now.
+	patience = 5 * time.Second
+	// rest is how long a member whose connection failed is passed over, while there are others.
+	rest = 500 * time.Millisecond
+	// candidates bounds the members compared for one request, so that its cost does not grow with the pool.
+	candidates = 16
+)
+
+var errNoMember = errors.New("no member is in service")
+
+// member is a Member with its traffic.
+type member struct {
+	Member
+	epoch                     int64
+	requests, errors, latency atomic.Int64
+	inFlight                  atomic.Int64
+	restUntil                 atomic.Int64 // on the clock of now
+	idle                      idleConns
+	// dismiss ends the goroutines that watch the member.
+	dismiss context.CancelFunc
+	// serving and leaving are guarded by the pool's lock.
+	serving, leaving bool
+}
+
+var started = time.Now()
+
+// now reads a clock that never jumps.
+func now() int64 { return int64(time.Since(started)) }
+
+func (m *member) counters() Counters {
+	return Counters{m.requests.Load(), m.errors.Load(), m.latency.Load(), m.inFlight.Load(), m.epoch}
+}
+
+func (m *member) count(began int64, failed bool) {
+	m.requests.Add(1)
+	m.latency.Add(now() - began)
+	if failed {
+		m.errors.Add(1)
+	}
+}
+
+func (m *member) rest() { m.restUntil.Store(now() + int64(rest)) }
+
+// pool holds the members, and chooses among those in service.
+type pool struct {
+	mu      sync.Mutex
+	members map[string]*member
+	serving []*member
+	turn    int
+	emptied time.Time // when the last member went out of service
+}
+
+// pick chooses the least busy member and counts a request as in flight on it; the caller counts it down.
+// Equals take turns. A resting member is chosen only when all are resting.
+func (p *pool) pick() (best *member, hopeful bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.serving) == 0 {
+		return nil, time.Since(p.emptied) < patience
+	}
+	const resting = 1 << 40
+	var least int64
+	p.turn++
+	at := now()
+	for i := range p.serving {
+		m := p.serving[(p.turn+i)%len(p.serving)]
+		load := m.inFlight.Load()
+		if m.restUntil.Load() > at {
+			load += resting
+		}
+		if best == nil || load < least {
+			best, least = m, load
+		}
+		if least == 0 || i >= candidates && least < resting {
+			break
+		}
+	}
+	best.inFlight.Add(1)
+	return best, true
+}
+
+// serve puts a member in service or takes it out. One that is leaving stays out.
+func (p *pool) serve(m *member, serving bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setServing(m, serving && !m.leaving)
+}
+
+func (p *pool) setServing(m *member, serving bool) {
+	if m.serving == serving {
+		return
+	}
+	if m.serving = serving; serving {
+		p.serving = append(p.serving, m)
+		return
+	}
+	i := slices.Index(p.serving, m)
+	p.serving = slices.Delete(p.serving, i, i+1)
+	if len(p.serving) == 0 {
+		p.emptied = time.Now()
+	}
+}
+
+// add puts a member in service, and returns nil if it is there already. The context ends when it leaves.
+func (p *pool) add(id string, spec Member) (*member, context.Context) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if old := p.members[id]; old != nil {
+		if old.Member == spec && !old.leaving {
+			return nil, nil
+		}
+		p.dismiss(old)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	m := &member{Member: spec, epoch: time.Now().UnixNano(), dismiss: cancel}
+	p.members[id] = m
+	p.setServing(m, true)
+	return m, ctx
+}
+
+func (p *pool) find(id string) *member {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.members[id]
+}
+
+// takeOut ends a member's service for good. It can still be found, and drained, until it is forgotten.
+func (p *pool) takeOut(m *member) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dismiss(m)
+}
+
+func (p *pool) dismiss(m *member) {
+	m.leaving = true
+	p.setServing(m, false)
+	m.dismiss()
+	m.idle.closeAll()
+}
+
+func (p *pool) forget(id string, m *member) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.members[id] == m {
+		delete(p.members, id)
+	}
+}
