@@ -4,6 +4,7 @@
 package keeper
 
 import (
+	"bytes"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -74,12 +75,16 @@ func (f Folder) List(subfolder string) ([]string, error) {
 }
 
 // Write stores a value as JSON. Readers see the old file or the new one, never a part.
+// A file that already holds the value is left alone, so that adopting what runs works on a full disk.
 func (f Folder) Write(value any, name ...string) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	path := f.Path(name...)
+	if old, _ := os.ReadFile(path); bytes.Equal(old, text) { //nolint:gosec // a fixed name in the resource's folder
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"hearth/engine/hot"
 	"hearth/engine/resource"
 )
 
@@ -46,18 +45,22 @@ func Of(in *resource.Instance) int {
 
 // Reserve claims the port that a resource was given before, or gives it one.
 func (p *Pool) Reserve(in *resource.Instance) error {
-	port := Of(in)
-	if port == 0 {
-		return p.Change(in)
+	if Of(in) == 0 {
+		return p.change(in)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.claim(in.Token, port)
+	p.Adopt(in, Of(in))
 	return nil
 }
 
-// Change gives a resource another port. Ports are taken in turn, so a freed one rests as long as it can.
-func (p *Pool) Change(in *resource.Instance) error {
+// Adopt gives a resource the port that it already listens on.
+func (p *Pool) Adopt(in *resource.Instance, port int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.claim(in, port)
+}
+
+// change gives a resource another port. Ports are taken in turn, so a freed one rests as long as it can.
+func (p *Pool) change(in *resource.Instance) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for range p.last - p.first + 1 {
@@ -66,8 +69,7 @@ func (p *Pool) Change(in *resource.Instance) error {
 			p.next = p.first
 		}
 		if _, owned := p.owners[port]; !owned {
-			p.claim(in.Token, port)
-			in.Data = in.Data.Merge(hot.NewMap("port", int64(port)))
+			p.claim(in, port)
 			return nil
 		}
 	}
@@ -84,7 +86,7 @@ func (p *Pool) Settle(ctx context.Context, in *resource.Instance) error {
 		if tries == 0 {
 			return p.exhausted()
 		}
-		if err := p.Change(in); err != nil {
+		if err := p.change(in); err != nil {
 			return err
 		}
 	}
@@ -101,9 +103,12 @@ func (p *Pool) Free(in *resource.Instance) {
 	p.free(in.Token)
 }
 
-func (p *Pool) claim(owner string, port int) {
-	p.free(owner)
-	p.owners[port], p.ports[owner] = owner, port
+func (p *Pool) claim(in *resource.Instance, port int) {
+	p.free(in.Token)
+	p.owners[port], p.ports[in.Token] = in.Token, port
+	if Of(in) != port {
+		in.Data = in.Data.With("port", int64(port))
+	}
 }
 
 func (p *Pool) free(owner string) {

@@ -18,9 +18,9 @@ import (
 	"hearth/engine/resource/keeper"
 )
 
-// linger is how long a retiring balancer keeps idle connections. Those in use are asked to close by
+// Linger is how long a retiring balancer keeps idle connections. Those in use are asked to close by
 // a header, which no request can race; closing the rest any sooner might meet one on its way.
-const linger = 2 * time.Second
+const Linger = 2 * time.Second
 
 // balancer is the state of the hidden mode.
 type balancer struct {
@@ -145,7 +145,7 @@ func (b *balancer) finish(replaced bool) {
 		listener.Close()
 	}
 	if replaced {
-		time.Sleep(linger)
+		time.Sleep(Linger)
 	}
 	var closing sync.WaitGroup
 	for _, server := range b.servers {
