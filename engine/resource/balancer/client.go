@@ -37,7 +37,7 @@ type Balancers struct {
 
 	// takeovers holds a channel for each balancer that is being taken over, which closes when that is done.
 	takeovers sync.Map
-	// totals holds the traffic of each member, by id.
+	// totals holds the traffic of each member and balancer, by folder.
 	totals sync.Map
 }
 

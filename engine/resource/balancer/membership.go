@@ -67,7 +67,7 @@ func (b *Balancers) Leave(ctx context.Context, member keeper.Folder) error {
 	return b.Place(ctx, member, "", proxy.Member{})
 }
 
-// Destroy deletes the folder and the counters of a member that has left.
+// Destroy deletes the folder and the counters of a member that has left, or of a stopped balancer.
 func (b *Balancers) Destroy(member keeper.Folder) error {
 	b.totals.Delete(member)
 	return member.Destroy()
@@ -108,17 +108,19 @@ type total struct {
 // Traffic gives a member's counters. They only grow, though a balancer's start from 0 when it does.
 func (b *Balancers) Traffic(ctx context.Context, member keeper.Folder) (resource.Usage, error) {
 	balancers := slices.Concat(b.recorded(member, joinedFolder), b.recorded(member, listedFolder))
-	if len(balancers) == 0 {
-		return resource.Usage{}, nil
-	}
-	stored, _ := b.totals.LoadOrStore(member, &total{last: map[keeper.Folder]proxy.Counters{}})
+	return b.count(ctx, member, balancers, "GET /members/"+member.ID())
+}
+
+// count brings owner's total up to date, with what the balancers answer to request.
+func (b *Balancers) count(ctx context.Context, owner keeper.Folder, balancers []keeper.Folder, request string) (resource.Usage, error) {
+	stored, _ := b.totals.LoadOrStore(owner, &total{last: map[keeper.Folder]proxy.Counters{}})
 	t := stored.(*total)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.usage.InFlight = 0
 	for _, lb := range balancers {
 		var now proxy.Counters
-		err := call(ctx, lb, "GET /members/"+member.ID(), callTimeout, &now)
+		err := call(ctx, lb, request, callTimeout, &now)
 		if err != nil && !errors.Is(err, keeper.ErrNotRunning) {
 			return resource.Usage{}, err
 		}

@@ -114,9 +114,13 @@ func (b *Balancers) lifecycle(t *resource.Type, up keeper.Step) *resource.Type {
 			return err
 		}
 		b.Ports.Free(in)
-		return lb.Destroy()
+		return b.Destroy(lb)
 	})
 	t.Watch = b.Root.Step(func(ctx context.Context, _ *resource.Instance, lb keeper.Folder) error { return b.watch(ctx, lb) })
+	t.Usage = func(ctx context.Context, in *resource.Instance) (resource.Usage, error) {
+		lb := b.Root.Of(in)
+		return b.count(ctx, lb, []keeper.Folder{lb}, "GET /traffic")
+	}
 	t.Log = b.Root.Log
 	return t
 }

@@ -52,8 +52,13 @@ func Main(arguments []string) error {
 	flags.BoolVar(&s.unhealthy, "unhealthy", false, "fail /healthz")
 	flags.BoolVar(&s.busy, "busy", false, "answer no at /vote")
 	startup := flags.Duration("startup", 0, "how long to wait before listening")
+	target := flags.String("visit", "", "be a client of this URL, and not a server")
+	rate := flags.Float64("rate", 10, "requests a second, with --visit")
 	if err := flags.Parse(arguments); err != nil {
 		return err
+	}
+	if *target != "" {
+		return visit(*target, *rate)
 	}
 	time.Sleep(*startup)
 	listener, err := net.Listen("tcp", "127.0.0.1:"+s.Port) //nolint:noctx // nothing to cancel

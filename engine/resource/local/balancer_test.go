@@ -74,16 +74,18 @@ func TestRequestIsPassedOnAsItIs(t *testing.T) {
 		body, _ := io.ReadAll(q.Body)
 		h := q.Header.Get
 		w.Header()["Content-Type"] = nil
-		fmt.Fprintln(w, q.Method, q.Host, q.RequestURI, h("X-Forwarded-For"), h("X-Forwarded-Host"), h("X-Forwarded-Proto"), string(body))
+		fmt.Fprintln(w, q.Method, q.Host, q.RequestURI, h("X-Forwarded-For"), h("X-Forwarded-Host"), h("X-Forwarded-Proto"), h("Cookie"), string(body))
 	})
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPut, lb.url()+"/a%2Fb//c?x=1;y=%zz", strings.NewReader("text"))
+	request.Header.Set("Cookie", "hearth_session_8004=s; cart=1; b=2")
 	request.Host = "shop.example"
 	request.Header.Set("X-Forwarded-For", "192.0.2.1")
 	response, err := http.DefaultClient.Do(request)
 	r.must(err)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
-	r.equal("request", string(body), "PUT shop.example /a%2Fb//c?x=1;y=%zz 127.0.0.1 shop.example http text\n")
+	r.equal("request", string(body), "PUT shop.example /a%2Fb//c?x=1;y=%zz 127.0.0.1 shop.example http cart=1; b=2 text\n")
+	r.equal("totals", [2]int64{lb.usage().Requests, lb.usage().Errors}, [2]int64{2, 1})
 	r.equal("content type", response.Header.Get("Content-Type"), "")
 }
 

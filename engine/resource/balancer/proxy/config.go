@@ -64,7 +64,7 @@ func (m Member) Address(port int) string {
 	return net.JoinHostPort(m.Host, strconv.Itoa(port))
 }
 
-// Counters count one member's traffic since this balancer process first had it.
+// Counters count the traffic of one member, or of all, in one balancer process.
 type Counters struct {
 	Requests int64 `json:"requests"`
 	Errors   int64 `json:"errors"`

@@ -31,7 +31,7 @@ func (p *pool) connect(ctx context.Context, open func(m *member, timeout time.Du
 			if err = open(m, m.dialTimeout(attempt)); err == nil {
 				return m, nil
 			}
-			m.inFlight.Add(-1)
+			p.release(m)
 			if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 				limit = busyLimit
 			}
@@ -40,6 +40,7 @@ func (p *pool) connect(ctx context.Context, open func(m *member, timeout time.Du
 			}
 		}
 		if !hopeful || time.Duration(now()-began) > limit {
+			p.count(nil, began, true)
 			return nil, err
 		}
 		if !health.Sleep(ctx, min(time.Duration(attempt)*time.Millisecond, 50*time.Millisecond)) {

@@ -29,6 +29,7 @@ func (b *balancer) control() http.Handler {
 		})
 	}
 	route("GET /status", func(context.Context, string) (any, error) { return Status{Build: b.build}, nil })
+	route("GET /traffic", func(context.Context, string) (any, error) { return b.pool.counters(), nil })
 	route("POST /config", func(context.Context, string) (any, error) { return nil, b.loadConfig() })
 	route("POST /members/{id}", func(_ context.Context, id string) (any, error) { return nil, b.loadMember(id) })
 	route("POST /members/{id}/drain", func(ctx context.Context, id string) (any, error) { return nil, b.drain(ctx, id) })
@@ -70,7 +71,7 @@ func (b *balancer) loadMember(id string) error {
 	} else if err != nil {
 		return err
 	}
-	m, ctx := b.pool.add(id, spec)
+	m, ctx := b.pool.join(id, spec)
 	if m == nil {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,6 +48,23 @@ func rewrite(r *httputil.ProxyRequest) {
 	r.Out.URL.RawQuery = r.In.URL.RawQuery // the balancer never reads it, so it has no cause to tidy it
 	if r.Out.Body != nil {
 		r.Out.Body = &body{ReadCloser: r.Out.Body}
+	}
+	dropSession(r.Out.Header)
+}
+
+// sessionCookie begins the name of the dashboard's cookie.
+const sessionCookie = "hearth_session_"
+
+// dropSession keeps the dashboard's cookie from members. Browsers send it to every port of its host.
+func dropSession(header http.Header) {
+	if !slices.ContainsFunc(header["Cookie"], func(line string) bool { return strings.Contains(line, sessionCookie) }) {
+		return
+	}
+	cookies := slices.DeleteFunc(strings.Split(strings.Join(header["Cookie"], "; "), ";"), func(cookie string) bool {
+		return strings.HasPrefix(strings.TrimSpace(cookie), sessionCookie)
+	})
+	if header.Del("Cookie"); len(cookies) > 0 {
+		header.Set("Cookie", strings.TrimSpace(strings.Join(cookies, ";")))
 	}
 }
 
@@ -97,7 +116,7 @@ func (x *exchange) RoundTrip(r *http.Request) (response *http.Response, err erro
 	if err != nil {
 		x.member.rest()
 	}
-	x.member.count(began, err != nil || response.StatusCode >= 500)
+	x.pool.count(x.member, began, err != nil || response.StatusCode >= 500)
 	return response, err
 }
 
@@ -118,7 +137,7 @@ func (x *exchange) dial(ctx context.Context, m *member, timeout time.Duration) e
 func (x *exchange) finish() {
 	if x.member != nil {
 		x.member.idle.put(x.conn, x.port)
-		x.member.inFlight.Add(-1)
+		x.pool.release(x.member)
 	}
 }
 

@@ -60,6 +60,7 @@ func Main(folder string) error {
 	defer runtime.KeepAlive(ballast)
 
 	b := &balancer{folder: keeper.Folder(folder), pool: pool{members: map[string]*member{}}}
+	b.pool.epoch = time.Now().UnixNano()
 	if err := b.load(); err != nil {
 		return err
 	}

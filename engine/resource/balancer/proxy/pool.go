@@ -20,14 +20,18 @@ const (
 
 var errNoMember = errors.New("no member is in service")
 
+// traffic holds Counters while they count.
+type traffic struct {
+	epoch                               int64
+	requests, errors, latency, inFlight atomic.Int64
+}
+
 // member is a Member with its traffic.
 type member struct {
 	Member
-	epoch                     int64
-	requests, errors, latency atomic.Int64
-	inFlight                  atomic.Int64
-	restUntil                 atomic.Int64 // on the clock of now
-	idle                      idleConns
+	traffic
+	restUntil atomic.Int64 // on the clock of now
+	idle      idleConns
 	// dismiss ends the goroutines that watch the member.
 	dismiss context.CancelFunc
 	// serving and leaving are guarded by the pool's lock.
@@ -39,22 +43,38 @@ var started = time.Now()
 // now reads a clock that never jumps.
 func now() int64 { return int64(time.Since(started)) }
 
-func (m *member) counters() Counters {
-	return Counters{m.requests.Load(), m.errors.Load(), m.latency.Load(), m.inFlight.Load(), m.epoch}
+func (t *traffic) counters() Counters {
+	return Counters{t.requests.Load(), t.errors.Load(), t.latency.Load(), t.inFlight.Load(), t.epoch}
 }
 
-func (m *member) count(began int64, failed bool) {
-	m.requests.Add(1)
-	m.latency.Add(now() - began)
-	if failed {
-		m.errors.Add(1)
+// count counts an answer, to the pool and to the member that gave it, if any did.
+func (p *pool) count(m *member, began int64, failed bool) {
+	latency := now() - began
+	p.add(latency, failed)
+	if m != nil {
+		m.add(latency, failed)
 	}
+}
+
+func (t *traffic) add(latency int64, failed bool) {
+	t.requests.Add(1)
+	t.latency.Add(latency)
+	if failed {
+		t.errors.Add(1)
+	}
+}
+
+// release ends what pick began.
+func (p *pool) release(m *member) {
+	m.inFlight.Add(-1)
+	p.inFlight.Add(-1)
 }
 
 func (m *member) rest() { m.restUntil.Store(now() + int64(rest)) }
 
 // pool holds the members, and chooses among those in service.
 type pool struct {
+	traffic
 	mu      sync.Mutex
 	members map[string]*member
 	serving []*member
@@ -62,7 +82,7 @@ type pool struct {
 	emptied time.Time // when the last member went out of service
 }
 
-// pick chooses the least busy member and counts a request as in flight on it; the caller counts it down.
+// pick chooses the least busy member and counts a request as in flight on it, until release.
 // Equals take turns. A resting member is chosen only when all are resting.
 func (p *pool) pick() (best *member, hopeful bool) {
 	p.mu.Lock()
@@ -88,6 +108,7 @@ func (p *pool) pick() (best *member, hopeful bool) {
 		}
 	}
 	best.inFlight.Add(1)
+	p.inFlight.Add(1)
 	return best, true
 }
 
@@ -113,8 +134,8 @@ func (p *pool) setServing(m *member, serving bool) {
 	}
 }
 
-// add puts a member in service, and returns nil if it is there already. The context ends when it leaves.
-func (p *pool) add(id string, spec Member) (*member, context.Context) {
+// join puts a member in service, and returns nil if it is there already. The context ends when it leaves.
+func (p *pool) join(id string, spec Member) (*member, context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if old := p.members[id]; old != nil {
@@ -124,7 +145,8 @@ func (p *pool) add(id string, spec Member) (*member, context.Context) {
 		p.dismiss(old)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	m := &member{Member: spec, epoch: time.Now().UnixNano(), dismiss: cancel}
+	m := &member{Member: spec, dismiss: cancel}
+	m.epoch = time.Now().UnixNano()
 	p.members[id] = m
 	p.setServing(m, true)
 	return m, ctx

@@ -35,9 +35,9 @@ func (b *balancer) relay(client net.Conn, port int) {
 		slog.Warn("connection failed", "error", err)
 		return
 	}
-	defer m.inFlight.Add(-1)
+	defer b.pool.release(m)
 	defer server.Close()
-	m.count(began, false)
+	b.pool.count(m, began, false)
 	sent := make(chan struct{})
 	go func() {
 		pour(server, client)

@@ -1,0 +1,2 @@
+resource_registry:
+  AWS::EC2::Instance: instance.yaml
