@@ -30,7 +30,7 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 	}
 	made.properties = s.Properties
 	c.Strict = c.Strict || strings.HasPrefix(s.Kind.Name, "Hearth::")
-	c.reportDefinition(at, err, l)
+	c.reportDefinition(s, at, err, l)
 	c.report(at, c.admit(s), refusal)
 	if s.ExternalID != "" {
 		return made
@@ -48,15 +48,19 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 }
 
 // reportDefinition records the error of Define, in which only the values of properties can be late.
-func (c *checker) reportDefinition(at site, err error, l level) {
+func (c *checker) reportDefinition(s resource.Spec, at site, err error, l level) {
 	faults, ok := errors.AsType[schema.Faults](err)
 	if !ok {
 		c.report(at, err, refusal)
 	}
 	for _, fault := range faults {
-		if fault.Path[0] == "properties" {
+		switch {
+		case fault.Absent && c.Partial && s.Kind.Name == resource.ProviderName:
+			fault.Message = "this parameter has no default, so it needs a value here or in parameter_defaults"
+			c.report(at, fault, warning)
+		case fault.Path[0] == "properties":
 			c.report(at, fault, l.valueSeverity())
-		} else {
+		default:
 			c.report(at, fault, refusal)
 		}
 	}

@@ -111,7 +111,12 @@ func properties(declared map[string]property) schema.Properties {
 	}
 	converted := make(schema.Properties, len(declared))
 	for name, p := range declared {
-		converted[name] = p.convert()
+		property := p.convert()
+		// Where Heat has both network and network_id, say, it takes the second for the first.
+		if _, renamed := declared[name+"_id"]; renamed && p.Required {
+			property.OldName = name + "_id"
+		}
+		converted[name] = property
 	}
 	return converted
 }

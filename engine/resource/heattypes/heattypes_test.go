@@ -48,6 +48,16 @@ func TestTypeGivesACopy(t *testing.T) {
 	}
 }
 
+func TestAnOldNameStandsInForARequiredProperty(t *testing.T) {
+	port := Type("OS::Neutron::Port").Properties
+	if _, err := port.Resolve(hot.NewMap("network_id", "n")); err != nil {
+		t.Error(err)
+	}
+	if _, err := port.Resolve(nil); err == nil {
+		t.Error("a port passed with no network")
+	}
+}
+
 func BenchmarkTypes(b *testing.B) {
 	for b.Loop() {
 		Types()

@@ -11,6 +11,8 @@ type Fault struct {
 	Message string
 	// Name is true when the name at the end of Path is at fault, whatever its value.
 	Name bool
+	// Absent is true when a required property is not given.
+	Absent bool
 }
 
 func (f Fault) Error() string {

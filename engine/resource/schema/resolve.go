@@ -83,7 +83,7 @@ func (r *resolver) fields(declared Properties, values *hot.Map, in *place) *hot.
 	}
 	absent := make([]string, 0, 16)
 	for name, property := range declared {
-		if (property.Default != nil || property.Required) && !values.Has(name) {
+		if (property.Default != nil || property.Required) && !values.Has(name) && (property.OldName == "" || !values.Has(property.OldName)) {
 			absent = append(absent, name)
 		}
 	}
@@ -94,6 +94,7 @@ func (r *resolver) fields(declared Properties, values *hot.Map, in *place) *hot.
 			resolved.Set(name, r.value(&property, nil, at))
 		} else {
 			resolved.Set(name, r.fail(&at, "this property is required"))
+			r.faults[len(r.faults)-1].Absent = true
 		}
 	}
 	return resolved

@@ -30,9 +30,11 @@ type Property struct {
 	Kind     Kind
 	Doc      string
 	Required bool
-	Default  any // a hot value; a Go int is taken as int64
-	Update   Update
-	Secret   bool // its value is marked secret, wherever it came from
+	// OldName is a former name, which is still a property beside this one and may be given in its place.
+	OldName string
+	Default any // a hot value; a Go int is taken as int64
+	Update  Update
+	Secret  bool // its value is marked secret, wherever it came from
 
 	Min, Max             *float64
 	MinLength, MaxLength *int
