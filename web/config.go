@@ -14,6 +14,8 @@ import (
 
 	"hearth/engine"
 	"hearth/engine/access"
+	"hearth/engine/check"
+	"hearth/engine/hot"
 	"hearth/engine/metrics"
 	"hearth/engine/resource"
 	"hearth/engine/resource/local"
@@ -123,9 +125,14 @@ func (c Config) engineConfig() (engine.Config, error) {
 	if err != nil {
 		return engine.Config{}, err
 	}
-	global, err := readGlobal(c.EnvironmentDir)
+	var global hot.Source
+	if c.EnvironmentDir != "" {
+		if global, err = check.LoadGlobal(c.EnvironmentDir); err != nil {
+			return engine.Config{}, fmt.Errorf("--environment-dir: %w", err)
+		}
+	}
 	return engine.Config{
 		Types: append(types, c.Types...), AllowProcess: c.AllowProcess, AllowFetch: c.AllowFetch, Global: global,
 		Notify: c.Notify, MaxDepth: c.MaxDepth, MaxResources: c.MaxResources, Logger: c.Logger,
-	}, err
+	}, nil
 }

@@ -1,0 +1,155 @@
+package heatapi
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"net/url"
+
+	"hearth/engine"
+	"hearth/engine/hot"
+	"hearth/engine/plan"
+	"hearth/engine/tree"
+)
+
+// previewed is a resource in a preview. Its secrets are masked for everyone.
+type previewed struct {
+	resourceCommon
+
+	Action        tree.Action    `json:"resource_action"`
+	Identity      identity       `json:"resource_identity"`
+	StackIdentity identity       `json:"stack_identity"`
+	NestedStack   *identity      `json:"nested_stack_id,omitzero"`
+	StackName     string         `json:"stack_name"`
+	Metadata      jsontext.Value `json:"metadata"`
+	Properties    jsontext.Value `json:"properties,omitzero"`
+}
+
+type identity struct {
+	Tenant    string `json:"tenant"`
+	StackName string `json:"stack_name"`
+	StackID   string `json:"stack_id"`
+	Path      string `json:"path"`
+}
+
+// previewer describes the resources of the trees before and after a plan.
+type previewer struct {
+	*call
+
+	listings map[*tree.Stack]*listing
+}
+
+func (p *previewer) describe(t *tree.Tree, r *tree.Resource) previewed {
+	s := t.Stack(r.Stack)
+	if p.listings[s] == nil {
+		p.listings[s] = p.listing(t, s)
+	}
+	if r.ID == tree.Planned || r.ID == tree.Opaque {
+		planned := *r
+		planned.Status = tree.Status{Action: tree.Init, State: tree.Complete}
+		r = &planned
+	}
+	answer := previewed{
+		resourceCommon: p.listings[s].common(r), Action: r.Action, StackName: s.Name, Metadata: plain(r.Metadata),
+		Identity: identity{p.who.Project, s.Name, s.ID, "/resources/" + url.PathEscape(r.Name)}, StackIdentity: identity{p.who.Project, s.Name, s.ID, ""},
+	}
+	answer.Status, answer.Description, answer.Attributes = string(r.State), new(""), plain(attributesOf(t, r, nil))
+	if r.Action == tree.Init {
+		answer.Created, answer.Updated = stamp{}, stamp{}
+	} else if nested := t.Stack(r.Nested); nested != nil {
+		answer.NestedStack = &identity{p.who.Project, nested.Name, nested.ID, ""}
+	}
+	return answer
+}
+
+// answer adds hearth's own parts to Heat's.
+func (p *previewer) answer(preview *engine.Preview, key string, heats any) error {
+	answer := object{key: heats, "plan": preview.Plan}
+	if len(preview.Warnings) > 0 {
+		warnings := make([]string, len(preview.Warnings))
+		for i, warning := range preview.Warnings {
+			warnings[i] = warning.Error()
+		}
+		answer["warnings"] = warnings
+	}
+	return p.ok(answer)
+}
+
+func previewCreate(c *call) error {
+	r, err := c.createRequest()
+	if err != nil {
+		return err
+	}
+	preview, err := c.engine.Plan(c.Request().Context(), r)
+	if err != nil {
+		return err
+	}
+	p, after := &previewer{c, map[*tree.Stack]*listing{}}, preview.After
+	stack := c.detail(after)
+	stack.Status, stack.Reason, stack.UserProject = "", nil, nil
+	stack.Outputs, stack.Resources = outputsOf(after, hot.Mask), p.nest(after.Tree, after.Stack)
+	return p.answer(preview, "stack", stack)
+}
+
+// nest lists a stack's resources as Heat's preview does, with a list in the place of each nested stack.
+func (p *previewer) nest(t *tree.Tree, s *tree.Stack) []any {
+	items := []any{}
+	for _, r := range t.Listing(s) {
+		if nested := t.Stack(r.Nested); nested != nil {
+			items = append(items, p.nest(t, nested))
+			continue
+		}
+		item, properties := p.describe(t, r), hot.NewMap()
+		for _, name := range t.Kind(r).Properties.Names() {
+			properties.Set(name, nil)
+		}
+		item.Properties = plain(properties.Merge(r.Properties))
+		items = append(items, item)
+	}
+	return items
+}
+
+var changeLists = map[plan.Action]string{
+	plan.Keep: "unchanged", plan.Create: "added", plan.Update: "updated", plan.Replace: "replaced", plan.Delete: "deleted",
+}
+
+func previewUpdate(c *call) error {
+	nested := c.query.flag("show_nested", false)
+	b, err := c.body()
+	if err := cmp.Or(err, c.query.err); err != nil {
+		return err
+	}
+	r, err := c.updateRequest(b)
+	if err != nil {
+		return err
+	}
+	preview, err := c.engine.Plan(c.Request().Context(), r)
+	if err != nil {
+		return err
+	}
+	p, lists := &previewer{c, map[*tree.Stack]*listing{}}, map[string][]previewed{}
+	for _, name := range changeLists {
+		lists[name] = nil
+	}
+	var add func([]plan.Change)
+	add = func(changes []plan.Change) {
+		for _, change := range changes {
+			if t, r := p.subject(change, preview.After.Tree); r != nil {
+				list := changeLists[change.Action]
+				lists[list] = append(lists[list], p.describe(t, r))
+			}
+			if nested {
+				add(change.Inside)
+			}
+		}
+	}
+	add(preview.Changes)
+	return p.answer(preview, "resource_changes", lists)
+}
+
+// subject gives the resource that a change is about: as it is or, if it is new, as it will be.
+func (p *previewer) subject(change plan.Change, after *tree.Tree) (*tree.Tree, *tree.Resource) {
+	if change.Old != nil && p.stack.Tree.Stack(change.Old.Stack) != nil {
+		return p.stack.Tree, change.Old
+	}
+	return after, after.At(change.Path)
+}

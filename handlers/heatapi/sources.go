@@ -1,0 +1,124 @@
+package heatapi
+
+import (
+	"hearth/engine"
+	"hearth/engine/access"
+	"hearth/engine/hot"
+	"hearth/engine/tree"
+)
+
+// showTemplate gives an admin the template as it is, so that it can be applied again.
+// Others do not see the defaults of hidden parameters.
+func showTemplate(c *call) error {
+	if c.stack.Group != nil {
+		return c.ok(membersTemplate(c.stack))
+	}
+	template := templateOf(c.stack)
+	if template == nil {
+		return notFound("the template of %s cannot be read: %s", c.stack.Name, c.stack.Reason)
+	}
+	if c.who.Can(access.Admin) {
+		return c.ok(template.Raw)
+	}
+	return c.ok(withoutHiddenDefaults(template))
+}
+
+func withoutHiddenDefaults(template *hot.Template) *hot.Map {
+	section, keys := "parameters", []string{"default", "constraints"}
+	if !template.Raw.Has("heat_template_version") {
+		section, keys = "Parameters", []string{"Default", "AllowedValues"}
+	}
+	declarations, _ := template.Raw.Get(section).(*hot.Map)
+	if declarations == nil {
+		return template.Raw
+	}
+	masked := hot.NewMap()
+	for _, parameter := range template.Parameters {
+		if declaration, _ := declarations.Get(parameter.Name).(*hot.Map); parameter.Hidden {
+			masked.Set(parameter.Name, maskKeys(declaration, keys))
+		}
+	}
+	return template.Raw.With(section, declarations.Merge(masked))
+}
+
+func maskKeys(m *hot.Map, keys []string) *hot.Map {
+	masked := hot.NewMap()
+	for _, key := range keys {
+		if m.Has(key) {
+			masked.Set(key, hot.Masked)
+		}
+	}
+	return m.Merge(masked)
+}
+
+// membersTemplate shows a group as Heat stores one: a template with a resource for each member.
+func membersTemplate(s engine.Stack) *hot.Map {
+	members := hot.NewMap()
+	for _, member := range s.Tree.Members(s.Stack) {
+		definition := hot.NewMap("type", member.Type, "properties", writtenProperties(s, member))
+		if member.Metadata.Len() > 0 {
+			definition.Set("metadata", member.Metadata)
+		}
+		members.Set(member.Name, definition)
+	}
+	return hot.NewMap("heat_template_version", "2015-04-30", "resources", members)
+}
+
+// writtenProperties leaves out the defaults that were filled in.
+func writtenProperties(group engine.Stack, member *tree.Resource) *hot.Map {
+	written, declared := hot.NewMap(), group.Tree.Kind(member).Properties
+	for name, value := range member.Properties.All() {
+		if group.Group.Spec.Member.Properties.Has(name) || !hot.Equal(value, hot.ValueOf(declared[name].Default)) {
+			written.Set(name, value)
+		}
+	}
+	return written
+}
+
+func showEnvironment(c *call) error {
+	s := c.stack
+	environment := s.Tree.Env(s.Stack).Value()
+	if scope := scopeOf(s); scope != nil && s.Root == nil {
+		environment = environment.With("parameters", scope.Parameters)
+	}
+	environment = maskedEnvironment(environment, s.Tree.Revision(s.Revision).Bundle)
+	if sinks, _ := environment.Get("event_sinks").([]any); len(sinks) > 0 && !c.who.Can(access.Admin) {
+		environment = environment.With("event_sinks", []any{hot.Masked}) // a webhook's address is often its password
+	}
+	if !environment.Has("encrypted_param_names") {
+		environment = environment.With("encrypted_param_names", []any{})
+	}
+	return c.ok(environment)
+}
+
+func maskedEnvironment(environment *hot.Map, bundle *hot.Bundle) *hot.Map {
+	hidden := hiddenNames(bundle)
+	for _, section := range []string{"parameters", "parameter_defaults"} {
+		values, _ := environment.Get(section).(*hot.Map)
+		environment = environment.With(section, maskKeys(values, hidden))
+	}
+	return environment
+}
+
+// hiddenNames lists the hidden parameters of all of a bundle's templates, since parameter_defaults reach them all.
+func hiddenNames(bundle *hot.Bundle) (names []string) {
+	templates := []*hot.Template{bundle.Root}
+	for file := range bundle.Source.Files {
+		if template, _ := bundle.Template(file); template != nil { // the other files are not templates
+			templates = append(templates, template)
+		}
+	}
+	for _, template := range templates {
+		for _, parameter := range template.Parameters {
+			if parameter.Hidden {
+				names = append(names, parameter.Name)
+			}
+		}
+	}
+	return names
+}
+
+// showFiles leaves out the files of the operator's own environment, which belong to no project.
+func showFiles(c *call) error {
+	return c.ok(engine.Given(c.stack.Tree.Revision(c.stack.Revision).Revision).Files)
+}

@@ -1,0 +1,204 @@
+package heatapi
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"strings"
+	"time"
+
+	"hearth/engine"
+	"hearth/engine/hot"
+	"hearth/engine/resource/schema"
+	"hearth/engine/tree"
+)
+
+// stackSummary is a stack in a list.
+type stackSummary struct {
+	ID          string    `json:"id"`
+	Name        string    `json:"stack_name"`
+	Links       []link    `json:"links"`
+	Project     string    `json:"project,omitzero"`
+	Description string    `json:"description"`
+	Status      string    `json:"stack_status,omitzero"`
+	Reason      *string   `json:"stack_status_reason,omitzero"`
+	Created     stamp     `json:"creation_time"`
+	Updated     stamp     `json:"updated_time"`
+	Deleted     stamp     `json:"deletion_time"`
+	Owner       string    `json:"stack_owner"`
+	Parent      *string   `json:"parent"`
+	UserProject *string   `json:"stack_user_project_id"`
+	Tags        *[]string `json:"tags"`
+	// Rehearsal is there for a rehearsal only.
+	Rehearsal *tree.Rehearsal `json:"rehearsal,omitzero"`
+}
+
+// stackDetail is a stack by itself.
+type stackDetail struct {
+	stackSummary
+
+	TemplateDescription string            `json:"template_description"`
+	Parameters          map[string]string `json:"parameters"`
+	DisableRollback     bool              `json:"disable_rollback"`
+	TimeoutMinutes      *int              `json:"timeout_mins"`
+	NotificationTopics  []string          `json:"notification_topics"`
+	Capabilities        []string          `json:"capabilities"`
+	Outputs             []output          `json:"outputs,omitzero"`
+	// Resources is there in the preview of a create.
+	Resources []any `json:"resources,omitzero"`
+}
+
+type output struct {
+	Key         string         `json:"output_key"`
+	Description string         `json:"description"`
+	Value       jsontext.Value `json:"output_value,omitzero"`
+	Error       string         `json:"output_error,omitzero"`
+}
+
+// noDescription and noOutputDescription are Heat's words, which clients match.
+const (
+	noDescription       = "No description"
+	noOutputDescription = "No description given"
+)
+
+func (c *call) summary(s engine.Stack) stackSummary {
+	root := s.Tree.Root().Root
+	summary := stackSummary{
+		ID: s.ID, Name: s.Name, Links: []link{{c.stackURL(s.Name, s.ID), "self"}}, Status: s.Label(), Reason: &s.Reason,
+		Created: stamp(s.Created), Updated: stamp(s.Updated), Deleted: stamp(deletionTime(s.Stack)),
+		Owner: ownerOf(s), Parent: orNull(s.Parent), UserProject: &root.Project, Rehearsal: root.Rehearsal,
+	}
+	if tags := tagsOf(s); len(tags) > 0 {
+		summary.Tags = &tags
+	}
+	if template := templateOf(s); template != nil {
+		summary.Description = template.Description
+	}
+	return summary
+}
+
+func ownerOf(s engine.Stack) string { return s.Tree.Current().Actor }
+
+func deletionTime(s *tree.Stack) time.Time {
+	if s.Root == nil {
+		return time.Time{}
+	}
+	return s.Root.Deleted
+}
+
+func tagsOf(s engine.Stack) []string {
+	if s.Root == nil {
+		return nil
+	}
+	return s.Tree.Current().Options.Tags
+}
+
+// scopeOf gives nil for a group, which has no template.
+func scopeOf(s engine.Stack) *hot.Scope {
+	if s.Group != nil {
+		return nil
+	}
+	scope, _ := s.Tree.Scope(s.Stack) // a stack whose parameters are refused says so in its status
+	return scope
+}
+
+func templateOf(s engine.Stack) *hot.Template {
+	if s.Root != nil {
+		return s.Tree.Current().Bundle.Root
+	}
+	if scope := scopeOf(s); scope != nil {
+		return scope.Template
+	}
+	return nil
+}
+
+func (c *call) detail(s engine.Stack) stackDetail {
+	options := s.Tree.Current().Options
+	d := stackDetail{
+		stackSummary: c.summary(s), Parameters: parametersOf(s),
+		DisableRollback: !options.Rollback, TimeoutMinutes: orNull(options.TimeoutMinutes),
+	}
+	d.Description = cmp.Or(d.Description, noDescription)
+	d.TemplateDescription, d.Tags = d.Description, cmp.Or(d.Tags, &[]string{})
+	return d
+}
+
+// parametersOf gives every value as text, as Heat does.
+func parametersOf(s engine.Stack) map[string]string {
+	project := s.Tree.Root().Root.Project
+	texts := map[string]string{"OS::stack_id": s.ID, "OS::stack_name": s.Name, "OS::project_id": project}
+	scope := scopeOf(s)
+	if scope == nil {
+		return texts
+	}
+	if !scope.Template.Raw.Has("heat_template_version") {
+		arn := "arn:openstack:heat::" + project + ":stacks/" + s.Name + "/" + s.ID
+		texts = map[string]string{"AWS::StackId": arn, "AWS::StackName": s.Name, "AWS::Region": "ap-southeast-1"}
+	}
+	for _, parameter := range scope.Template.Parameters {
+		texts[parameter.Name] = parameterText(parameter, hot.Mask(scope.Parameters.Get(parameter.Name)))
+	}
+	return texts
+}
+
+func parameterText(parameter *hot.Parameter, value any) string {
+	list, isList := value.([]any)
+	switch {
+	case parameter.Hidden || value == hot.Masked:
+		return hot.Masked
+	case parameter.Type == "json":
+		return schema.Dumps(value)
+	case isList:
+		items := make([]string, len(list))
+		for i, item := range list {
+			items[i] = schema.Text(item)
+		}
+		return strings.Join(items, ",")
+	}
+	return schema.Text(value)
+}
+
+func showStack(c *call) error {
+	resolve := c.query.flag("resolve_outputs", true)
+	if c.query.err != nil {
+		return c.query.err
+	}
+	d := c.detail(c.stack)
+	// As in Heat, a stack that is on its way out has no outputs.
+	if resolve && c.stack.Action != tree.Delete {
+		d.Outputs = outputsOf(c.stack, c.forAdmin)
+	}
+	return c.ok(object{"stack": d})
+}
+
+func outputsOf(s engine.Stack, show func(any) any) []output {
+	outputs := []output{}
+	for _, declared := range s.Tree.Outputs(s.Stack) {
+		found, _ := s.Tree.Output(s.Stack, declared.Name)
+		outputs = append(outputs, outputFor(found, show))
+	}
+	return outputs
+}
+
+func outputFor(found tree.Output, show func(any) any) output {
+	o := output{Key: found.Name, Description: cmp.Or(found.Description, noOutputDescription), Value: plain(show(found.Value))}
+	if found.Err != nil {
+		o.Value, o.Error = plain(nil), found.Err.Error()
+	}
+	return o
+}
+
+func listOutputs(c *call) error {
+	var outputs []output
+	for _, declared := range c.stack.Tree.Outputs(c.stack.Stack) {
+		outputs = append(outputs, output{Key: declared.Name, Description: cmp.Or(declared.Description, noOutputDescription)})
+	}
+	return c.ok(object{"outputs": outputs})
+}
+
+func showOutput(c *call) error {
+	found, declared := c.stack.Tree.Output(c.stack.Stack, c.param("key"))
+	if !declared {
+		return notFoundAs("NotFound", "the stack %s has no output %q", c.stack.Name, c.param("key"))
+	}
+	return c.ok(object{"output": outputFor(found, c.forAdmin)})
+}

@@ -1,0 +1,159 @@
+package heatapi
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"hearth/engine/hot"
+	"hearth/engine/resource"
+	"hearth/engine/tree"
+)
+
+func validate(c *call) error {
+	nested := c.query.flag("show_nested", false)
+	b, err := c.body()
+	if err := cmp.Or(err, c.query.err); err != nil {
+		return err
+	}
+	r, err := c.request(b, tree.Options{})
+	if err := cmp.Or(err, needTemplate(r)); err != nil {
+		return err
+	}
+	bundle, err := c.engine.Validate(c.Request().Context(), r)
+	if err != nil {
+		return err
+	}
+	const maxNested = 10_000
+	v := &validation{bundle: bundle, catalog: c.engine.Catalog()}
+	if nested {
+		v.budget = maxNested
+	}
+	answer := v.describe(bundle.Root, bundle.Env, bundle.Env.Parameters, nil)
+	return c.ok(answer.With("Environment", maskedEnvironment(bundle.Env.Value().Without("encrypted_param_names"), bundle)))
+}
+
+// validation describes a valid bundle's templates.
+type validation struct {
+	bundle  *hot.Bundle
+	catalog *resource.Catalog
+	// budget is how many more nested templates and groups are described.
+	budget int
+}
+
+func (v *validation) describe(template *hot.Template, env *hot.Environment, given *hot.Map, facade *hot.Definition) *hot.Map {
+	parameters := hot.NewMap()
+	for _, p := range template.Parameters {
+		parameters.Set(p.Name, describeParameter(template, p, given.Get(p.Name), env.ParameterDefaults.Get(p.Name)))
+	}
+	answer := hot.NewMap("Description", cmp.Or(template.Description, noDescription), "Parameters", parameters)
+	if groups := template.Raw.Get("parameter_groups"); len(template.ParameterGroups) > 0 {
+		answer.Set("ParameterGroups", groups)
+	}
+	if v.budget == 0 {
+		return answer
+	}
+	scope, _ := template.Bind(hot.Inputs{Parameters: given, Defaults: env.ParameterDefaults, Facade: facade, Partial: true})
+	if scope == nil {
+		return answer
+	}
+	var definitions []hot.Definition
+	for _, declared := range scope.Resources() {
+		if d, err := scope.Define(declared, unknowns{}); err == nil {
+			definitions = append(definitions, d)
+		}
+	}
+	return v.withNested(answer, env, definitions...)
+}
+
+// withNested adds those of the definitions that are nested templates or groups. What cannot be resolved
+// before the stack exists is left out.
+func (v *validation) withNested(answer *hot.Map, env *hot.Environment, definitions ...hot.Definition) *hot.Map {
+	nested := hot.NewMap()
+	for _, d := range definitions {
+		spec, err := v.catalog.Define(v.bundle, env, d)
+		if err != nil || v.budget == 0 || (spec.Template == nil && spec.Kind.Group == nil) {
+			continue
+		}
+		v.budget--
+		inner, item := env.Child(d.Name, d.Type), hot.NewMap("Type", d.Type)
+		if spec.Template != nil {
+			nested.Set(d.Name, item.Merge(v.describe(spec.Template, inner, spec.Parameters, &d)))
+			continue
+		}
+		item = item.Merge(hot.NewMap("Description", noDescription, "Parameters", hot.NewMap()))
+		group, err := spec.Kind.Group(spec, func(string) (resource.View, bool) { return nil, false })
+		if err == nil && !group.Uncertain && (!group.Indexed || group.Desired == nil || *group.Desired > 0) {
+			item = v.withNested(item, inner, group.MemberNamed("0"))
+		}
+		nested.Set(d.Name, item)
+	}
+	if nested.Len() == 0 {
+		return answer
+	}
+	return answer.With("NestedParameters", nested)
+}
+
+// unknowns answers for resources that do not exist.
+type unknowns struct{}
+
+func (unknowns) Reference(string) (any, error)                { return hot.Unknown{}, nil }
+func (unknowns) Attribute(string, string, []any) (any, error) { return hot.Unknown{}, nil }
+func (unknowns) Attributes(string) (any, error)               { return hot.Unknown{}, nil }
+
+func describeParameter(template *hot.Template, p *hot.Parameter, given, fallback any) *hot.Map {
+	declared, _ := hot.Select(template.Raw, []any{"parameters", p.Name}).(*hot.Map)
+	answer := cfnParameter(declared.With("type", p.Type))
+	if cfn, ok := hot.Select(template.Raw, []any{"Parameters", p.Name}).(*hot.Map); ok {
+		answer = cfn
+	}
+	answer = answer.Merge(hot.NewMap("Description", p.Description, "NoEcho", strconv.FormatBool(p.Hidden), "Label", cmp.Or(p.Label, p.Name)))
+	if fallback != nil {
+		answer.Set("Default", fallback)
+	}
+	if given != nil && hot.Known(given) {
+		answer.Set("Value", given)
+	}
+	if p.Hidden {
+		return maskKeys(answer, []string{"Default", "Value"})
+	}
+	return answer
+}
+
+var (
+	cfnTypes = map[any]string{"string": "String", "number": "Number", "boolean": "Boolean", "json": "Json", "comma_delimited_list": "CommaDelimitedList"}
+	// cfnKeys holds CloudFormation's key for each path in a HOT parameter, or in one of its constraints.
+	cfnKeys = [][2]string{
+		{"Description", "description"}, {"Default", "default"}, {"NoEcho", "hidden"}, {"Tags", "tags"},
+	}
+	cfnConstraintKeys = [][2]string{
+		{"MinLength", "length min"}, {"MaxLength", "length max"}, {"MinValue", "range min"}, {"MaxValue", "range max"},
+		{"Step", "modulo step"}, {"Offset", "modulo offset"}, {"AllowedValues", "allowed_values"}, {"AllowedPattern", "allowed_pattern"},
+		{"CustomConstraint", "custom_constraint"},
+	}
+)
+
+// cfnParameter respells a HOT parameter's declaration as CloudFormation's, which is how validate answers too.
+func cfnParameter(declared *hot.Map) *hot.Map {
+	answer := hot.NewMap("Type", cfnTypes[declared.Get("type")])
+	respell := func(from any, keys [][2]string) {
+		for _, key := range keys {
+			if value := hot.Select(from, hot.ValueOf(strings.Fields(key[1])).([]any)); value != nil {
+				answer.Set(key[0], value)
+			}
+		}
+	}
+	respell(declared, cfnKeys)
+	constraints, _ := declared.Get("constraints").([]any)
+	var descriptions []string
+	for _, constraint := range constraints {
+		respell(constraint, cfnConstraintKeys)
+		if description, ok := hot.Select(constraint, []any{"description"}).(string); ok {
+			descriptions = append(descriptions, description)
+		}
+	}
+	if len(descriptions) > 0 {
+		answer.Set("ConstraintDescription", strings.Join(descriptions, " "))
+	}
+	return answer
+}
