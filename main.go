@@ -12,10 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"hearth/engine"
 	"hearth/engine/access"
 	"hearth/engine/check"
 	"hearth/engine/resource"
+	"hearth/engine/resource/builtin"
+	"hearth/engine/resource/heattypes"
 	"hearth/engine/resource/local"
 	"hearth/engine/resource/openstack"
 	"hearth/handlers/cli"
@@ -53,7 +54,7 @@ Start with "hearth serve", and open the link that it prints.`,
 
 func offlineCatalog() (*resource.Catalog, error) {
 	types, err := local.Types(local.Config{})
-	return engine.NewCatalog(types), err
+	return resource.NewCatalog(heattypes.Types(), builtin.Types(), types), err
 }
 
 func serveCommand() *cobra.Command {

@@ -45,7 +45,7 @@ func (c *call) request(b *body, old tree.Options) (engine.Request, error) {
 	}
 	var err error
 	r.Source.Name = address
-	r.Source.Template, err = c.engine.Fetch(c.Request().Context(), address)
+	r.Source.Template, err = "", notSupported("template_url")
 	return r, err
 }
 
@@ -133,7 +133,8 @@ func needTemplate(r engine.Request) error {
 
 // adoption takes the template from exported data, and lays the rest of the request over the data's own.
 func adoption(r engine.Request, text string) (engine.Request, error) {
-	value, err := hot.Parse("adopt_stack_data", text)
+	value, problems := hot.ParseYAML("adopt_stack_data", text)
+	err := problems.Err()
 	if err != nil {
 		return r, err
 	}

@@ -81,41 +81,10 @@ func showEnvironment(c *call) error {
 	if scope := scopeOf(s); scope != nil && s.Root == nil {
 		environment = environment.With("parameters", scope.Parameters)
 	}
-	environment = maskedEnvironment(environment, s.Tree.Revision(s.Revision).Bundle)
 	if sinks, _ := environment.Get("event_sinks").([]any); len(sinks) > 0 && !c.who.Can(access.Admin) {
 		environment = environment.With("event_sinks", []any{hot.Masked}) // a webhook's address is often its password
 	}
-	if !environment.Has("encrypted_param_names") {
-		environment = environment.With("encrypted_param_names", []any{})
-	}
 	return c.ok(environment)
-}
-
-func maskedEnvironment(environment *hot.Map, bundle *hot.Bundle) *hot.Map {
-	hidden := hiddenNames(bundle)
-	for _, section := range []string{"parameters", "parameter_defaults"} {
-		values, _ := environment.Get(section).(*hot.Map)
-		environment = environment.With(section, maskKeys(values, hidden))
-	}
-	return environment
-}
-
-// hiddenNames lists the hidden parameters of all of a bundle's templates, since parameter_defaults reach them all.
-func hiddenNames(bundle *hot.Bundle) (names []string) {
-	templates := []*hot.Template{bundle.Root}
-	for file := range bundle.Source.Files {
-		if template, _ := bundle.Template(file); template != nil { // the other files are not templates
-			templates = append(templates, template)
-		}
-	}
-	for _, template := range templates {
-		for _, parameter := range template.Parameters {
-			if parameter.Hidden {
-				names = append(names, parameter.Name)
-			}
-		}
-	}
-	return names
 }
 
 // showFiles leaves out the files of the operator's own environment, which belong to no project.

@@ -8,7 +8,6 @@ import (
 
 	"hearth/engine"
 	"hearth/engine/hot"
-	"hearth/engine/resource/schema"
 	"hearth/engine/tree"
 )
 
@@ -146,15 +145,15 @@ func parameterText(parameter *hot.Parameter, value any) string {
 	case parameter.Hidden || value == hot.Masked:
 		return hot.Masked
 	case parameter.Type == "json":
-		return schema.Dumps(value)
+		return hot.Dumps(value)
 	case isList:
 		items := make([]string, len(list))
 		for i, item := range list {
-			items[i] = schema.Text(item)
+			items[i] = hot.Text(item)
 		}
 		return strings.Join(items, ",")
 	}
-	return schema.Text(value)
+	return hot.Text(value)
 }
 
 func showStack(c *call) error {

@@ -30,7 +30,7 @@ func validate(c *call) error {
 		v.budget = maxNested
 	}
 	answer := v.describe(bundle.Root, bundle.Env, bundle.Env.Parameters, nil)
-	return c.ok(answer.With("Environment", maskedEnvironment(bundle.Env.Value().Without("encrypted_param_names"), bundle)))
+	return c.ok(answer.With("Environment", bundle.Env.Value().Without("encrypted_param_names")))
 }
 
 // validation describes a valid bundle's templates.
