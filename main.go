@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -29,6 +30,9 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "hearth:", err)
+		if errors.Is(err, cli.ErrWaiting) {
+			os.Exit(cli.StatusWaiting)
+		}
 		os.Exit(1)
 	}
 }
@@ -47,7 +51,7 @@ Start with "hearth serve", and open the link that it prints.`,
 	})
 	root.AddCommand(
 		serveCommand(), cli.LoginCommand(), cli.StopCommand(), cli.TokenCommand(), cli.BackupCommand(), cli.VersionCommand(),
-		cli.CheckCommand(offlineCatalog),
+		cli.CheckCommand(offlineCatalog), cli.PlanCommand(), cli.ApplyCommand(), cli.ScaleCommand(), cli.ContinueCommand(),
 	)
 	return root
 }

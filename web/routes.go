@@ -20,6 +20,7 @@ func (s *Server) routes() *echo.Echo {
 	e.Use(s.harden, s.authenticate, s.limitSockets)
 
 	e.GET("/healthz", s.health)
+	e.GET("/metrics", s.prometheus)
 	e.GET("/signin", s.signInByLink)
 	e.POST("/signin", s.signInByToken)
 	e.POST("/signout", s.signOut)
@@ -34,6 +35,12 @@ func (s *Server) health(c echo.Context) error {
 		return c.String(http.StatusOK, "read-only: the data folder cannot be written\n")
 	}
 	return c.String(http.StatusOK, "ok\n")
+}
+
+func (s *Server) prometheus(c echo.Context) error {
+	c.Response().Header().Set(echo.HeaderContentType, "text/plain; version=0.0.4; charset=utf-8")
+	s.Metrics.WritePrometheus(c.Request().Context(), c.Response(), handlers.Principal(c).Project)
+	return nil
 }
 
 // forMachines reports whether a request is for the API and not the dashboard.

@@ -4,6 +4,7 @@ package metrics
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -41,18 +42,20 @@ type Source interface {
 // Sampler keeps the history of every group.
 type Sampler struct {
 	source Source
-	roots  map[string]*root // by id; only Sample uses it
 
+	// Only Sample writes what mu guards, so it reads without it.
 	mu      sync.Mutex
+	roots   map[string]*root  // by id
 	groups  map[string]*group // by the id of the group's stack
 	changed chan struct{}
 }
 
 // root is what was found in a tree at one version, so that a tree at rest is not walked again.
 type root struct {
-	version uint64
-	groups  []string
-	counted []string
+	version   uint64
+	groups    []string
+	counted   []string
+	balancers []tree.Place
 }
 
 type group struct {
@@ -143,6 +146,7 @@ func survey(stack engine.Stack) *root {
 	found := &root{version: stack.Version}
 	for s := range stack.Tree.Stacks() {
 		if s.Group == nil {
+			found.balancers = append(found.balancers, balancersIn(stack.Tree, s)...)
 			continue
 		}
 		found.groups = append(found.groups, s.ID)
@@ -151,6 +155,15 @@ func survey(stack engine.Stack) *root {
 		}
 	}
 	return found
+}
+
+func balancersIn(t *tree.Tree, s *tree.Stack) (places []tree.Place) {
+	for r := range t.Resources(s.ID) {
+		if strings.HasSuffix(r.Kind, "::LoadBalancer") && t.Kind(r).Usage != nil {
+			places = append(places, r.Place())
+		}
+	}
+	return places
 }
 
 // hasCounters looks at the newest sound member only, since members are alike.
@@ -167,7 +180,7 @@ func hasCounters(t *tree.Tree, group *tree.Stack) bool {
 }
 
 func (s *Sampler) sample(ctx context.Context, stack engine.Stack, now time.Time) {
-	g := s.groups[stack.ID] // only this goroutine writes the map
+	g := s.groups[stack.ID]
 	if g == nil {
 		g = &group{project: stack.Tree.Root().Root.Project, stack: stack.Tree.Root().Name, path: stack.Path}
 	}

@@ -67,15 +67,15 @@ func listOperations(c *call) error {
 			operations[i].Cause = &Cause{r.Cause.Path, r.Cause.Message, r.Cause.At.Where()}
 		}
 		if r.State == tree.InProgress {
-			operations[i].Rolls = rollsOf(c.stack.Tree, r.Number)
+			operations[i].Rolls = rollsOf(c.stack.Tree, &r.Operation)
 		}
 	}
 	return c.ok(object{"operations": operations})
 }
 
-func rollsOf(t *tree.Tree, operation int) (rolls []Roll) {
+func rollsOf(t *tree.Tree, operation *tree.Operation) (rolls []Roll) {
 	for s := range t.Stacks() {
-		if s.Group == nil || s.Group.Roll == nil || s.Group.Roll.Operation != operation {
+		if s.Group == nil || s.Group.Roll == nil || s.Group.Roll.Operation != operation.Number {
 			continue
 		}
 		roll := s.Group.Roll
@@ -83,7 +83,12 @@ func rollsOf(t *tree.Tree, operation int) (rolls []Roll) {
 		if roll.Current != nil {
 			remaining++
 		}
-		rolls = append(rolls, Roll{s.Path, roll.Phase, roll.Finished, remaining, roll.Until.UTC(), s.Group.Size})
+		phase := roll.Phase
+		// A roll that has been told to go on may not have woken yet.
+		if (phase == tree.Held && roll.Approved >= roll.Finished) || (phase == tree.Paused && !operation.Paused) {
+			phase = tree.Working
+		}
+		rolls = append(rolls, Roll{s.Path, phase, roll.Finished, remaining, roll.Until.UTC(), s.Group.Size})
 	}
 	slices.SortFunc(rolls, func(a, b Roll) int { return cmp.Compare(a.Path, b.Path) })
 	return rolls

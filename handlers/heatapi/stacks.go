@@ -8,6 +8,7 @@ import (
 
 	"hearth/engine"
 	"hearth/engine/hot"
+	"hearth/engine/scaling"
 	"hearth/engine/tree"
 )
 
@@ -42,8 +43,21 @@ type stackDetail struct {
 	NotificationTopics  []string          `json:"notification_topics"`
 	Capabilities        []string          `json:"capabilities"`
 	Outputs             []output          `json:"outputs,omitzero"`
+	// Group is there for a group's own stack.
+	Group *GroupState `json:"group,omitzero"`
 	// Resources is there in the preview of a create.
 	Resources []any `json:"resources,omitzero"`
+}
+
+// GroupState is where a group stands.
+type GroupState struct {
+	Size      int  `json:"size"`
+	Min       int  `json:"min_size"`
+	Max       *int `json:"max_size"`
+	Members   int  `json:"members"`
+	InService int  `json:"in_service"`
+	// Scaling counts the accepted scale requests that are not done yet.
+	Scaling int `json:"scaling"`
 }
 
 type output struct {
@@ -115,6 +129,13 @@ func (c *call) detail(s engine.Stack) stackDetail {
 	d := stackDetail{
 		stackSummary: c.summary(s), Parameters: parametersOf(s),
 		DisableRollback: !options.Rollback, TimeoutMinutes: orNull(options.TimeoutMinutes),
+	}
+	if g := s.Group; g != nil {
+		members, unsound := s.Tree.Count(s.ID)
+		d.Group = &GroupState{Size: g.Size, Min: g.Spec.Min, Members: members, InService: members - unsound, Scaling: len(g.Scaling)}
+		if g.Spec.Max != scaling.Unbounded {
+			d.Group.Max = &g.Spec.Max
+		}
 	}
 	d.Description = cmp.Or(d.Description, noDescription)
 	d.TemplateDescription, d.Tags = d.Description, cmp.Or(d.Tags, &[]string{})
