@@ -19,7 +19,6 @@ import (
 	"hearth/engine/resource/builtin"
 	"hearth/engine/resource/heattypes"
 	"hearth/engine/resource/local"
-	"hearth/engine/resource/openstack"
 	"hearth/handlers/cli"
 	"hearth/web"
 )
@@ -63,24 +62,19 @@ func offlineCatalog() (*resource.Catalog, error) {
 
 func serveCommand() *cobra.Command {
 	var config web.Config
-	var cloud string
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server: the dashboard, the Heat API and the engine",
 		Long: `Run the server, and print a single-use sign-in link. HEARTH_TOKEN, if set, is an admin token of the
 project "admin". Members keep running when the server exits; "hearth stop" stops them too.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if config.Types, err = openstack.Types(cloud); err != nil {
-				return err
-			}
+		RunE: func(command *cobra.Command, _ []string) error {
 			config.Token, config.Logger = os.Getenv("HEARTH_TOKEN"), slog.New(slog.NewTextHandler(os.Stderr, nil))
 			return serve(command, config)
 		},
 	}
 	cli.DataFlag(command, &config.Data)
 	serveFlags(command.Flags(), &config)
-	command.Flags().StringVar(&cloud, "os-cloud", "", "run OpenStack resources on this `cloud` from clouds.yaml, or on \"envvars\" for the OS_* variables")
 	return command
 }
 
@@ -93,6 +87,7 @@ func serveFlags(flags *pflag.FlagSet, c *web.Config) {
 	flags.IntVar(&c.MaxSockets, "max-websockets", web.DefaultMaxSockets, "the most live pages at once")
 	flags.StringSliceVar(&c.AllowProcess, "allow-process", []string{access.DefaultProject}, "the `projects` that may run programs as this user, and use the cloud account")
 	flags.StringArrayVar(&c.AllowFetch, "allow-fetch", nil, "a `URL` prefix that templates may be fetched from and webhooks sent to; may be repeated")
+	flags.StringVar(&c.Cloud, "os-cloud", "", "run OpenStack resources on this `cloud` from clouds.yaml, or on \"envvars\" for the OS_* variables")
 	flags.StringVar(&c.EnvironmentDir, "environment-dir", "", "a `folder` of environments that apply to every stack")
 	flags.StringVar(&c.Notify, "notify", "", "a webhook's `URL` for scaling notifications")
 	flags.IntVar(&c.MaxDepth, "max-depth", check.DefaultMaxDepth, "how deep templates and groups may nest")

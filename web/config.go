@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"hearth/engine/metrics"
 	"hearth/engine/resource"
 	"hearth/engine/resource/local"
+	"hearth/engine/resource/openstack"
 )
 
 // Defaults and limits.
@@ -51,7 +53,9 @@ type Config struct {
 	MaxDepth, MaxResources   int
 	// Local is for members on this machine. Its Data is filled in.
 	Local local.Config
-	// Types holds further resource types, such as a cloud's.
+	// Cloud names the OpenStack cloud, if there is one.
+	Cloud string
+	// Types holds further resource types.
 	Types []*resource.Type
 
 	HeaderTimeout, SampleInterval time.Duration
@@ -125,6 +129,10 @@ func (c Config) engineConfig() (engine.Config, error) {
 	if err != nil {
 		return engine.Config{}, err
 	}
+	cloud, err := openstack.Types(c.Cloud)
+	if err != nil {
+		return engine.Config{}, err
+	}
 	var global hot.Source
 	if c.EnvironmentDir != "" {
 		if global, err = check.LoadGlobal(c.EnvironmentDir); err != nil {
@@ -132,7 +140,7 @@ func (c Config) engineConfig() (engine.Config, error) {
 		}
 	}
 	return engine.Config{
-		Types: append(types, c.Types...), AllowProcess: c.AllowProcess, AllowFetch: c.AllowFetch, Global: global,
+		Types: slices.Concat(types, cloud, c.Types), AllowProcess: c.AllowProcess, AllowFetch: c.AllowFetch, Global: global,
 		Notify: c.Notify, MaxDepth: c.MaxDepth, MaxResources: c.MaxResources, Logger: c.Logger,
 	}, nil
 }
