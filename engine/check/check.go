@@ -128,6 +128,14 @@ func (l level) valueSeverity() severity {
 type site struct {
 	path   string // as in "web/0/server"
 	locate func(part ...string) hot.Position
+	// gravest is the most that a problem here can weigh.
+	gravest severity
+}
+
+// firm is the site for a problem that is a refusal wherever it is.
+func (s site) firm() site {
+	s.gravest = refusal
+	return s
 }
 
 func (s site) child(name string) string { return strings.TrimPrefix(s.path+"/"+name, "/") }

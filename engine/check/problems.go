@@ -37,7 +37,7 @@ func (c *checker) add(at site, p hot.Problem, part string, weight severity) {
 			p.Message, p.Warning = p.Missing+" was not fetched, so it is not checked", true
 		}
 	}
-	if p.Warning {
+	if weight = max(weight, at.gravest); p.Warning {
 		weight = warning
 	}
 	found := finding{p.Position, part + p.Message, weight}
@@ -60,13 +60,12 @@ func (c *checker) add(at site, p hot.Problem, part string, weight severity) {
 // halt refuses the bundle for passing a limit, and ends the check.
 func (c *checker) halt(at site, message string) {
 	if !c.halted {
-		c.add(at, hot.Problem{Position: at.locate(), Message: message, Kind: kindLimit}, "", refusal)
+		c.add(at.firm(), hot.Problem{Position: at.locate(), Message: message, Kind: kindLimit}, "", refusal)
 		c.halted = true
 	}
 }
 
 // report records each part of err at its own position, or else at the resource's.
-// A bad name is a refusal wherever it is.
 func (c *checker) report(at site, err error, weight severity) {
 	switch err := err.(type) { //nolint:errorlint // it takes the error apart itself
 	case nil:
@@ -87,9 +86,6 @@ func (c *checker) report(at site, err error, weight severity) {
 		}
 		c.add(at, err, "", weight)
 	case schema.Fault:
-		if err.Name && len(err.Path) == 2 {
-			weight = refusal
-		}
 		c.add(at, hot.Problem{Position: at.locate(err.Path...), Message: err.Message}, strings.Join(err.Path, "."), weight)
 	default:
 		problem := hot.Problem{Position: at.locate(), Message: err.Error()}

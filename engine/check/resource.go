@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"hearth/engine/hot"
@@ -11,8 +10,11 @@ import (
 	"hearth/engine/resource/schema"
 )
 
-// lateTypes are those whose own rules Heat applies below the root stack only when it makes the resource.
-var lateTypes = []string{"OS::Heat::Value", "OS::Heat::Delay"}
+// hasEarlyRules reports whether a type has rules of its own that Heat applies below the root stack
+// before it makes anything.
+func hasEarlyRules(kind *resource.Type) bool {
+	return kind.Nested != nil || kind.Validate != nil && kind.Name != "OS::Heat::Value" && kind.Name != "OS::Heat::Delay"
+}
 
 // resource checks one definition and all that is nested in it.
 func (c *checker) resource(d hot.Definition, l level, at site) *sample {
@@ -31,7 +33,7 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 	made.properties = s.Properties
 	c.Strict = c.Strict || strings.HasPrefix(s.Kind.Name, "Hearth::")
 	c.reportDefinition(s, at, err, l)
-	c.report(at, c.admit(s), refusal)
+	c.report(at.firm(), c.admit(s), refusal)
 	if s.ExternalID != "" {
 		return made
 	}
@@ -47,22 +49,23 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 	return made
 }
 
-// reportDefinition records the error of Define, in which only the values of properties can be late.
+// reportDefinition records the error of Define.
 func (c *checker) reportDefinition(s resource.Spec, at site, err error, l level) {
 	faults, ok := errors.AsType[schema.Faults](err)
 	if !ok {
 		c.report(at, err, refusal)
 	}
 	for _, fault := range faults {
+		weight := l.valueSeverity()
 		switch {
-		case fault.Absent && c.Partial && s.Kind.Name == resource.ProviderName:
-			fault.Message = "this parameter has no default, so it needs a value here or in parameter_defaults"
-			c.report(at, fault, warning)
-		case fault.Path[0] == "properties":
-			c.report(at, fault, l.valueSeverity())
-		default:
-			c.report(at, fault, refusal)
+		case fault.Cause == schema.Absent && c.Partial && s.Kind.Name == resource.ProviderName:
+			fault.Message, weight = "this parameter has no default, so it needs a value here or in parameter_defaults", warning
+		case fault.Path[0] != "properties", fault.Cause == schema.BadName && len(fault.Path) == 2:
+			weight = refusal
+		case (fault.Cause == schema.BadKind || fault.Cause == schema.Absent) && hasEarlyRules(s.Kind):
+			weight = refusal // its rules cannot be applied to such a value
 		}
+		c.report(at, fault, weight)
 	}
 }
 
@@ -94,7 +97,7 @@ func (c *checker) validate(s resource.Spec, l level, at site) bool {
 	var err error
 	weight := refusal
 	if s.Kind.Validate != nil {
-		if err = s.Kind.Validate(s, c.Timeout); err != nil && slices.Contains(lateTypes, s.Kind.Name) {
+		if err = s.Kind.Validate(s, c.Timeout); err != nil && !hasEarlyRules(s.Kind) {
 			weight = l.valueSeverity()
 		}
 	}
@@ -123,7 +126,11 @@ func (c *checker) group(made *sample, s resource.Spec, l level, at site, sound b
 	}
 	each := 1
 	if g.Member.Type != "" {
-		member := c.resource(g.MemberNamed("0"), l.below(s), memberSite(s, at))
+		place := memberSite(s, at)
+		if size == 0 && !g.Uncertain {
+			place.gravest = late // Heat checks no member until there is one
+		}
+		member := c.resource(g.MemberNamed("0"), l.below(s), place)
 		made.nested = &stack{resources: map[string]*sample{"0": member}}
 		each += member.size
 	}
@@ -142,5 +149,5 @@ func memberSite(group resource.Spec, at site) site {
 			}
 		}
 		return at.locate()
-	}}
+	}, at.gravest}
 }

@@ -80,7 +80,7 @@ func (c *checker) stack(scope *hot.Scope, l level, owner site) *stack {
 	s := &stack{resources: map[string]*sample{}}
 	with := resolver{stack: s}
 	for _, r := range scope.Resources() {
-		at := site{owner.child(r.Name), r.Locate}
+		at := site{owner.child(r.Name), r.Locate, owner.gravest}
 		if r.Line == 0 { // in a template that a type composed
 			at.locate = func(...string) hot.Position { return owner.locate("properties") }
 		}

@@ -15,25 +15,22 @@ var Value = resource.Type{
 	Properties: schema.Properties{
 		"value": {Kind: schema.Any, Required: true, Update: schema.InPlace, Doc: "The value to hold."},
 		"type": {
-			Kind: schema.String, Update: schema.InPlace, Doc: "A parameter type that the value is checked against and converted to.",
+			Kind: schema.String, Update: schema.InPlace, Doc: "A parameter type that the value must fit. The value is not converted.",
 			Allowed: []any{"string", "number", "comma_delimited_list", "json", "boolean"},
 		},
 	},
 	Attributes: schema.Attributes{"value": "The value."},
-	Validate: func(s resource.Spec, _ time.Duration) error {
-		_, err := typedValue(s.Properties)
-		return err
+	Validate:   func(s resource.Spec, _ time.Duration) error { return checkValue(s.Properties) },
+	Derive: func(properties *hot.Map) (*hot.Map, error) {
+		return hot.NewMap("value", properties.Get("value")), checkValue(properties)
 	},
-	Derive: typedValue,
 }
 
-func typedValue(properties *hot.Map) (*hot.Map, error) {
-	if !properties.Has("type") {
-		return properties, nil
+func checkValue(properties *hot.Map) error {
+	name, given := property[string](properties, "type")
+	if !given {
+		return nil
 	}
-	name, known := property[string](properties, "type")
-	if !known {
-		return hot.NewMap("value", properties.Get("type")), nil
-	}
-	return schema.Properties{"value": {Kind: resource.ParameterKind(name)}}.Resolve(properties.Without("type"))
+	_, err := schema.Properties{"value": {Kind: resource.ParameterKind(name)}}.Resolve(properties.Without("type"))
+	return err
 }

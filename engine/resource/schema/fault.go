@@ -9,11 +9,19 @@ import (
 type Fault struct {
 	Path    []string
 	Message string
-	// Name is true when the name at the end of Path is at fault, whatever its value.
-	Name bool
-	// Absent is true when a required property is not given.
-	Absent bool
+	Cause   Cause
 }
+
+// Cause is the sort of a fault.
+type Cause int
+
+// The sorts of fault.
+const (
+	BadValue Cause = iota // it breaks a constraint or a rule
+	BadKind               // it cannot be coerced
+	BadName               // there is no such property, or it is not supported
+	Absent                // a required property is not given
+)
 
 func (f Fault) Error() string {
 	if len(f.Path) == 0 {

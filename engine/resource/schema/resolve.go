@@ -58,13 +58,13 @@ func (p *place) path() []string {
 type resolver struct{ faults Faults }
 
 // fail records a fault, and gives the value that stands in for the bad one.
-func (r *resolver) fail(at *place, message string) any {
-	r.faults = append(r.faults, Fault{Path: at.path(), Message: message})
+func (r *resolver) fail(at *place, cause Cause, message string) any {
+	r.faults = append(r.faults, Fault{at.path(), message, cause})
 	return hot.Unknown{}
 }
 
 func (r *resolver) badName(in *place, name, message string) {
-	r.faults = append(r.faults, Fault{Path: append(in.path(), name), Message: message, Name: true})
+	r.faults = append(r.faults, Fault{append(in.path(), name), message, BadName})
 }
 
 func (r *resolver) fields(declared Properties, values *hot.Map, in *place) *hot.Map {
@@ -72,7 +72,7 @@ func (r *resolver) fields(declared Properties, values *hot.Map, in *place) *hot.
 	for name, value := range values.All() {
 		switch property, ok := declared[name]; {
 		case !ok && in.secret:
-			r.fail(in, "holds a key that is not a property")
+			r.fail(in, BadValue, "holds a key that is not a property")
 		case !ok:
 			r.badName(in, name, "no such property"+hot.DidYouMean(name, declared.Names()))
 		case property.Unsupported:
@@ -93,8 +93,7 @@ func (r *resolver) fields(declared Properties, values *hot.Map, in *place) *hot.
 		if property := declared[name]; property.Default != nil {
 			resolved.Set(name, r.value(&property, nil, at))
 		} else {
-			resolved.Set(name, r.fail(&at, "this property is required"))
-			r.faults[len(r.faults)-1].Absent = true
+			resolved.Set(name, r.fail(&at, Absent, "this property is required"))
 		}
 	}
 	return resolved
@@ -119,10 +118,10 @@ func (r *resolver) known(p *Property, given any, at *place) any {
 	}
 	value, ok := coerce(p, given)
 	if !ok {
-		return r.fail(at, fmt.Sprintf("must be %s, not %s", p.Kind.phrase(), describe(given, at.secret)))
+		return r.fail(at, BadKind, fmt.Sprintf("must be %s, not %s", p.Kind.phrase(), describe(given, at.secret)))
 	}
 	if broken := p.violation(value, at.secret); broken != "" {
-		return r.fail(at, broken)
+		return r.fail(at, BadValue, broken)
 	}
 	switch value := value.(type) {
 	case *hot.Map:
