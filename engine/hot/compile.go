@@ -268,7 +268,7 @@ func mapWith(keys ...string) func(any) error {
 func onlyKeys(m *Map, allowed ...string) error {
 	for key := range m.All() {
 		if !slices.Contains(allowed, key) {
-			return badArg("it has no argument %s%s", key, prose(DidYouMean(key, allowed)))
+			return badArg("it has no argument %s%s", key, hint(DidYouMean(key, allowed)))
 		}
 	}
 	return nil

@@ -126,7 +126,7 @@ func (e *evaluator) judge(condition any) (verdict, error) {
 		if secret {
 			return undecided, badArg("there is no condition %s", condition)
 		}
-		return undecided, badArg("there is no condition %s%s", v, prose(e.hint(v, names)))
+		return undecided, badArg("there is no condition %s%s", v, hint(e.hint(v, names)))
 	}
 	return undecided, want("a condition", "a boolean or the name of a condition", inner)
 }

@@ -76,7 +76,7 @@ func (c Constraint) admitsCustom(v any, in *Inputs) (bool, error) {
 	text, isText := v.(string)
 	valid, local := CheckCustom(c.Name, text)
 	if !local && c.checkedOnUse() {
-		return false, badArg("there is no custom constraint %s%s", c.Name, prose(DidYouMean(c.Name, CustomConstraints())))
+		return false, badArg("there is no custom constraint %s%s", c.Name, hint(DidYouMean(c.Name, CustomConstraints())))
 	}
 	if c.Name == "expiration" && in != nil && !in.Now.IsZero() {
 		if moment, ok := parseISOTime(strings.TrimSpace(text)); ok && !moment.After(in.Now) {

@@ -55,6 +55,9 @@ type argError struct {
 // prose is a part of an argError that is no value, and so is never quoted or masked.
 type prose string
 
+// hint is a part of an argError that tells something about a value, and so is left out if that is secret.
+type hint string
+
 func badArg(format string, values ...any) error { return &argError{format, values} }
 
 // want is the complaint that a part of the arguments has the wrong kind.
@@ -67,8 +70,14 @@ func (a *argError) Error() string { return describe(a, false) }
 func describe(err error, secret bool) string {
 	if a, ok := errors.AsType[*argError](err); ok {
 		return fmt.Sprintf(a.format, convert(a.values, func(v any) any {
-			if words, ok := v.(prose); ok {
-				return words
+			switch v.(type) {
+			case prose:
+				return v
+			case hint:
+				if secret {
+					return ""
+				}
+				return v
 			}
 			return quote(conceal(v, secret))
 		})...)

@@ -80,7 +80,7 @@ func (e *evaluator) parameter(name any) (any, error) {
 		return v, nil
 	}
 	candidates := slices.Concat(s.Parameters.Keys(), s.Template.version.pseudoNames())
-	return nil, badArg("there is no parameter %s%s", name, prose(DidYouMean(text, candidates)))
+	return nil, badArg("there is no parameter %s%s", name, hint(DidYouMean(text, candidates)))
 }
 
 // resolve asks the resolver about a resource.

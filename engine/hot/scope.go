@@ -110,7 +110,7 @@ func (s *Scope) noResource(name string, r *report) error {
 	case t.parameters[name] != nil:
 		return badArg("there is no resource %s; that is a parameter", name)
 	}
-	return badArg("there is no resource %s%s", name, prose(r.hint(name, declared)))
+	return badArg("there is no resource %s%s", name, hint(r.hint(name, declared)))
 }
 
 func (v *version) pseudoNames() []string {

@@ -138,10 +138,10 @@ func init() {
 	v = add(v.next("2015-04-30", "", repeatLists, digest))
 	v = add(v.next("2015-10-15", "", getAttrOrAll, listJoinMany, strReplaceJSON, strSplit).without(fnSelect))
 	v = add(v.next("2016-04-08", "", mapMerge))
-	v = add(v.next("2016-10-14", "newton", repeatMaps, mapReplace, ifElse).withConditions(getParam, equals, not, and, or))
+	v = add(v.next("2016-10-14", "newton", repeatMaps, yaqlQuery, mapReplace, ifElse).withConditions(getParam, equals, not, and, or))
 	v = add(v.next("2017-02-24", "ocata", filter, strReplaceStrict))
 	v = add(v.next("2017-09-01", "pike", repeatPaired, makeURL, listConcat, listConcatUnique, strReplaceVeryStrict, contains).
-		withConditions(contains))
+		withConditions(yaqlQuery, contains))
 	v = add(v.next("2018-03-02", "queens"))
 	v = add(v.next("2018-08-31", "rocky"))
 	add(v.next("2021-04-16", "wallaby", ifOptional))
