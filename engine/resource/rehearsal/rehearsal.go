@@ -4,18 +4,20 @@ package rehearsal
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 	"time"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource"
+	"hearth/engine/resource/schema"
 	"hearth/engine/scaling"
 	"hearth/engine/tree"
 )
 
 // Types gives a stand-in for each type of the catalog that is Outside, Privileged or Unavailable.
-// A stand-in shares its schema with the real type, so a call costs one small allocation per type.
+// A stand-in shares its schema with the real type, so a call is cheap.
 // settings is read at every step.
 func Types(actual *resource.Catalog, settings func() tree.Rehearsal) []*resource.Type {
 	s := simulator{settings}
@@ -34,7 +36,7 @@ type simulator struct{ settings func() tree.Rehearsal }
 func (s simulator) standIn(t *resource.Type) *resource.Type {
 	standIn := &resource.Type{
 		Name: t.Name, Doc: t.Doc,
-		Properties: t.Properties, UpdatePolicy: t.UpdatePolicy, Attributes: t.Attributes,
+		Properties: permissive(t.Properties), UpdatePolicy: t.UpdatePolicy, Attributes: t.Attributes,
 		AnyProperties: t.AnyProperties, AnyAttributes: t.AnyAttributes,
 		Validate: t.Validate, Replaces: t.Replaces, Holds: t.Holds,
 		Nested: t.Nested, Group: t.Group, Policy: t.Policy,
@@ -49,6 +51,24 @@ func (s simulator) standIn(t *resource.Type) *resource.Type {
 	return standIn
 }
 
+// permissive admits the properties that Heat has and only a real run lacks.
+func permissive(properties schema.Properties) schema.Properties {
+	var copied schema.Properties
+	for name, property := range properties {
+		if property.Unsupported {
+			if copied == nil {
+				copied = maps.Clone(properties)
+			}
+			property.Unsupported = false
+			copied[name] = property
+		}
+	}
+	if copied == nil {
+		return properties
+	}
+	return copied
+}
+
 func (s simulator) wait(_ *resource.Instance, action string) time.Duration {
 	if action != "CREATE" && action != "UPDATE" {
 		return 0
@@ -59,7 +79,7 @@ func (s simulator) wait(_ *resource.Instance, action string) time.Duration {
 // change fails a resource if a pattern matches its path, or that of a member or stack that it is nested in.
 func (s simulator) change(_ context.Context, in *resource.Instance) error {
 	for _, pattern := range s.settings().Fail {
-		for place := in.Path; place != ""; place, _, _ = cutLast(place) {
+		for place := in.Path; place != ""; place = parent(place) {
 			if matches, _ := path.Match(pattern, place); matches {
 				return fmt.Errorf("simulated failure: the rehearsal fails %q", pattern)
 			}
@@ -68,12 +88,7 @@ func (s simulator) change(_ context.Context, in *resource.Instance) error {
 	return nil
 }
 
-func cutLast(place string) (parent, name string, found bool) {
-	if parent, name, found = strings.CutLast(place, "/"); found {
-		return parent, name, true
-	}
-	return "", place, false
-}
+func parent(place string) string { return place[:max(0, strings.LastIndex(place, "/"))] }
 
 func nothing(context.Context, *resource.Instance) error { return nil }
 

@@ -1,0 +1,202 @@
+package openstack
+
+import (
+	"cmp"
+	"strings"
+
+	"hearth/engine/resource"
+	"hearth/engine/resource/schema"
+)
+
+// document fills in the descriptions. One under "Type.name" comes before the one for all types.
+func (k kind) document(t *resource.Type) {
+	t.Doc = k.doc
+	_, short, _ := strings.CutLast(k.name, "::")
+	var fill func(schema.Properties)
+	fill = func(properties schema.Properties) {
+		for name, p := range properties {
+			p.Doc = cmp.Or(propertyDocs[short+"."+name], propertyDocs[name])
+			fill(cmp.Or(p.Items, &p).Fields)
+			properties[name] = p
+		}
+	}
+	fill(t.Properties)
+	for name := range t.Attributes {
+		t.Attributes[name] = cmp.Or(attributeDocs[name], "The "+name+" field of the cloud's record.")
+	}
+}
+
+var propertyDocs = map[string]string{
+	"name":                    "Its name in the cloud. The default is made from the stack's name and the resource's.",
+	"description":             "Its description in the cloud.",
+	"tags":                    "Its tags in the cloud.",
+	"admin_state_up":          "False switches it off.",
+	"tenant_id":               "The id of the project to own it. For administrators.",
+	"value_specs":             "More fields for Neutron's request, sent as they are.",
+	"network":                 "The network's name or id.",
+	"network_id":              "The older name of network.",
+	"subnet":                  "The subnet's name or id.",
+	"subnet_id":               "The older name of subnet.",
+	"port":                    "The port's name or id.",
+	"router":                  "The router's name or id.",
+	"router_id":               "The older name of router.",
+	"RouterInterface.port_id": "The older name of port.",
+
+	"admin_pass":              "The password of the server's administrator.",
+	"availability_zone":       "The availability zone to run in.",
+	"block_device_mapping_v2": "Disks to boot from or to attach.",
+	"boot_index":              "The disk's place in the boot order; negative for none.",
+	"delete_on_termination":   "Whether the volume is deleted with the server.",
+	"device_name":             "The disk's name in the guest, such as vdb.",
+	"device_type":             "What the guest sees the device as.",
+	"disk_bus":                "The bus that the device is on.",
+	"ephemeral_format":        "The file system of a scratch disk.",
+	"ephemeral_size":          "The size of a scratch disk, in GB.",
+	"image_id":                "The older name of image.",
+	"snapshot_id":             "The id of a snapshot to make a volume from.",
+	"swap_size":               "The size of a swap disk, in MB.",
+	"volume_id":               "The id of a volume.",
+	"volume_size":             "The size of a new volume, in GB.",
+	"config_drive":            "Whether metadata is also given on a disk.",
+	"diskConfig":              "Whether Nova grows the partition to the flavor's disk.",
+	"flavor":                  "The flavor's name or id.",
+	"flavor_update_policy":    "Whether a new flavor resizes the server or replaces it.",
+	"image":                   "The image's name or id.",
+	"image_update_policy":     "Whether a new image rebuilds the server or replaces it.",
+	"key_name":                "The name of the key pair to install.",
+	"metadata":                "Nova's metadata. A value that is not text is written as JSON.",
+	"networks":                "The server's interfaces, in order.",
+	"allocate_network":        "auto lets Nova choose a network; none gives no interface.",
+	"fixed_ip":                "The interface's address.",
+	"floating_ip":             "The id of a floating IP to lead to the interface.",
+	"port_extra_properties":   "Settings for the port that is made for the interface.",
+	"tag":                     "A label that the guest can read for the interface.",
+	"uuid":                    "The older name of network.",
+	"scheduler_hints":         "Hints for Nova's scheduler, such as group.",
+	"security_groups":         "Names or ids of security groups.",
+	"user_data":               "Text for cloud-init, or the id of a software config of this stack.",
+	"user_data_format":        "In every format, the text reaches cloud-init as it is, without Heat's agents.",
+	"user_data_update_policy": "Whether new user_data replaces the server, rebuilds it or is ignored.",
+
+	"AvailabilityZone":   "The availability zone to run in.",
+	"ImageId":            "The image's name or id.",
+	"InstanceType":       "The flavor's name or id. A change resizes the server.",
+	"KeyName":            "The name of the key pair to install.",
+	"NetworkInterfaces":  "Ids of ports, or maps of NetworkInterfaceId and DeviceIndex.",
+	"NovaSchedulerHints": "Hints for Nova's scheduler.",
+	"SecurityGroupIds":   "Ids of security groups.",
+	"SecurityGroups":     "Names of security groups.",
+	"SubnetId":           "The subnet to run on.",
+	"Tags":               "Nova's metadata.",
+	"UserData":           "Text for cloud-init.",
+	"Key":                "The entry's name.",
+	"Value":              "The entry's value.",
+
+	"KeyPair.name":        "The key pair's name, which no other of the account may have.",
+	"KeyPair.type":        "The kind of key.",
+	"public_key":          "The key to import. Without it, Nova generates a pair.",
+	"save_private_key":    "Whether a generated private key is kept, as the private_key attribute.",
+	"ServerGroup.name":    "The start of its name in the cloud. A suffix tells it from others.",
+	"policies":            "How its servers are placed: one policy.",
+	"ServerGroup.rules":   "Limits for the policy.",
+	"max_server_per_host": "The most servers on one host, with anti-affinity.",
+
+	"availability_zone_hints": "Availability zones to prefer.",
+	"dns_domain":              "Its DNS domain.",
+	"dns_name":                "Its DNS name.",
+	"port_security_enabled":   "False turns off security groups and the checks of source addresses.",
+	"qos_policy":              "The QoS policy's name or id.",
+	"shared":                  "Whether all projects may use it. For administrators.",
+	"allocation_pools":        "The ranges that addresses are given from.",
+	"start":                   "The range's first address.",
+	"end":                     "The range's last address.",
+	"cidr":                    "The subnet's range, such as 10.0.0.0/24.",
+	"dns_nameservers":         "The DNS servers that DHCP announces.",
+	"enable_dhcp":             "Whether DHCP serves the subnet.",
+	"gateway_ip":              "The gateway's address. The default is the first one; empty gives none.",
+	"host_routes":             "The routes that DHCP announces.",
+	"destination":             "The route's range.",
+	"nexthop":                 "The address that the route leads to.",
+	"ip_version":              "The IP version.",
+	"ipv6_address_mode":       "How IPv6 addresses are given.",
+	"ipv6_ra_mode":            "What router advertisements say.",
+	"prefixlen":               "The size of the range to take from subnetpool.",
+	"segment":                 "The network segment's name or id.",
+	"subnetpool":              "The name or id of a pool to take the range from.",
+	"allowed_address_pairs":   "More addresses that the port may send from.",
+	"binding:vnic_type":       "The kind of virtual interface.",
+	"device_id":               "The id of the device that uses the port.",
+	"device_owner":            "The kind of device that uses the port.",
+	"fixed_ips":               "The port's addresses, or the subnets to take them from.",
+	"ip_address":              "The IP address.",
+	"mac_address":             "The MAC address.",
+	"no_fixed_ips":            "True gives the port no address.",
+	"propagate_uplink_status": "Whether the port's state follows its physical link.",
+	"replacement_policy":      "Only AUTO is supported.",
+	"distributed":             "Whether it is a distributed router. For administrators.",
+	"ha":                      "Whether it is highly available. For administrators.",
+	"external_gateway_info":   "The router's way out.",
+	"enable_snat":             "Whether outgoing traffic takes the gateway's address.",
+	"external_fixed_ips":      "The gateway's addresses.",
+
+	"rules":               "The traffic to allow. All may leave unless a rule has direction egress.",
+	"direction":           "Whether the rule is for incoming or outgoing traffic.",
+	"ethertype":           "The IP version.",
+	"port_range_min":      "The lowest port, or the ICMP type.",
+	"port_range_max":      "The highest port, or the ICMP code.",
+	"protocol":            "The protocol.",
+	"remote_mode":         "Which of the two remote settings counts.",
+	"remote_group_id":     "The security group at the other end. The default is this one.",
+	"remote_ip_prefix":    "The range of addresses at the other end.",
+	"floating_network":    "The external network's name or id.",
+	"floating_network_id": "The older name of floating_network.",
+	"floating_subnet":     "The subnet to take the address from.",
+	"floating_ip_address": "The address to ask for.",
+	"fixed_ip_address":    "Which of the port's addresses it leads to.",
+	"port_id":             "The port that it leads to.",
+
+	"provider":                  "Octavia's driver.",
+	"vip_address":               "The balancer's address.",
+	"vip_subnet":                "The name or id of the subnet that the balancer's address is on.",
+	"allowed_cidrs":             "The ranges that may connect.",
+	"connection_limit":          "The most connections at once; -1 for no limit.",
+	"default_pool":              "The name or id of the pool that requests go to.",
+	"default_tls_container_ref": "The certificate for TERMINATED_HTTPS.",
+	"sni_container_refs":        "More certificates, chosen by host name.",
+	"loadbalancer":              "The load balancer's name or id.",
+	"listener":                  "The listener's name or id.",
+	"pool":                      "The pool's name or id.",
+	"protocol_port":             "The port number.",
+	"lb_algorithm":              "How a member is chosen.",
+	"session_persistence":       "What keeps a client on one member.",
+	"Pool.type":                 "What a client is known by.",
+	"cookie_name":               "The cookie, for APP_COOKIE.",
+	"tls_enabled":               "Whether members are reached over TLS.",
+	"address":                   "The member's IP address.",
+	"monitor_address":           "Another address for health checks.",
+	"monitor_port":              "Another port for health checks.",
+	"weight":                    "The member's share of requests.",
+	"delay":                     "Seconds between checks.",
+	"expected_codes":            "The statuses of a healthy answer, such as 200-204.",
+	"http_method":               "The method of an HTTP check.",
+	"max_retries":               "How many checks in a row change a member's state.",
+	"timeout":                   "Seconds that a check may take.",
+	"HealthMonitor.type":        "The kind of check.",
+	"url_path":                  "The path of an HTTP check.",
+}
+
+var attributeDocs = map[string]string{
+	"addresses":         "By network name and id: each address with its port, network and subnets.",
+	"networks":          "By network name and id: the server's addresses.",
+	"first_address":     "The address of the first interface.",
+	"instance_name":     "The hypervisor's name for the server. For administrators.",
+	"os_collect_config": "Empty, as there are no software deployments.",
+	"AvailabilityZone":  "The availability zone that it runs in.",
+	"PrivateIp":         "The address of the first interface.",
+	"PublicIp":          "The same as PrivateIp.",
+	"PrivateDnsName":    "The same as PrivateIp.",
+	"PublicDnsName":     "The same as PrivateIp.",
+	"private_key":       "The generated private key if save_private_key is set, or else empty.",
+	"network":           "The cloud's record of the port's network.",
+	"subnets":           "A network's subnet ids, or the records of a port's subnets.",
+}
