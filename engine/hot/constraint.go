@@ -189,10 +189,14 @@ func (c Constraint) bounds() string {
 	return Text(c.Min) + " to " + Text(c.Max)
 }
 
-// check holds a coerced value to the constraint. What is not known yet passes.
-func (c Constraint) check(parameterType string, marked any, in *Inputs) error {
+// check holds a value, as given and as coerced, to the constraint. What is not known yet passes.
+func (c Constraint) check(parameterType string, given, marked any, in *Inputs) error {
 	if !Known(marked) {
 		return nil
+	}
+	given, _ = Unwrap(given)
+	if _, isNumber := asFloat(given); isNumber && parameterType == TypeString && (c.Kind == Length || c.Kind == AllowedPattern) {
+		return badArg("the %s constraint needs a string, not %s; put the value in quotes", prose(c.Kind), prose(KindOf(given)))
 	}
 	ok, err := c.admits(parameterType, Reveal(marked), in)
 	if ok || err != nil {
@@ -217,7 +221,7 @@ func (c Constraint) admits(parameterType string, v any, in *Inputs) (bool, error
 		}
 		return python.Mod(n, step) == offset, nil
 	case AllowedValues:
-		return c.allows(parameterType, v), nil
+		return c.allows(parameterType, v)
 	case AllowedPattern:
 		return python.MatchesWhole(c.pattern, Text(v))
 	}
@@ -243,18 +247,22 @@ func lengthOf(v any) (int, bool) {
 }
 
 // allows compares a scalar with the allowed values in the parameter's type, and a list's items with them as written.
-func (c Constraint) allows(parameterType string, v any) bool {
+func (c Constraint) allows(parameterType string, v any) (found bool, err error) {
 	if list, ok := v.([]any); ok {
 		allowed := valueSet{}
 		for _, item := range c.Values {
 			allowed.add(item)
 		}
-		return !slices.ContainsFunc(list, func(item any) bool { return !allowed.has(item) })
+		return !slices.ContainsFunc(list, func(item any) bool { return !allowed.has(item) }), nil
 	}
-	return slices.ContainsFunc(c.Values, func(allowed any) bool {
+	for _, allowed := range c.Values {
 		coerced, expected := coerce(parameterType, allowed)
-		return expected == "" && equal(coerced, v, true)
-	})
+		if expected != "" {
+			return false, badArg("the allowed value %s is not %s", allowed, expected)
+		}
+		found = found || equal(coerced, v, true)
+	}
+	return found, nil
 }
 
 // describe adds the constraint to a parameter's entry in the answer of the validate call.

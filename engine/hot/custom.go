@@ -167,7 +167,7 @@ var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Mo
 func isCron(s string) bool {
 	valid := func(fields ...string) bool {
 		_, err := cronParser.Parse(strings.Join(fields, " "))
-		return err == nil
+		return err == nil && !strings.Contains(s, "?")
 	}
 	fields := strings.Fields(s)
 	if len(fields) == 6 {

@@ -203,10 +203,13 @@ func (c *call) eval(e *evaluator) any {
 	}
 	var read marks
 	opened := c.fn.reads(args, &read)
+	secret := read&markSecret != 0
 	if read&markUnknown != 0 {
+		if err := c.foresee(e, opened); err != nil {
+			return e.fail(c.site, c.fn.name, err, secret)
+		}
 		return derive(c.fn.name, args)
 	}
-	secret := read&markSecret != 0
 	result, err := c.fn.apply(e, opened)
 	var m meter
 	if err == nil {
@@ -219,6 +222,35 @@ func (c *call) eval(e *evaluator) any {
 		return e.fail(c.site, c.fn.name, err, secret)
 	}
 	return conceal(result, secret)
+}
+
+// foresee finds a fault in the known part of the arguments, so that it is refused before anything is
+// created. A fault is certain if it is the same whether the unknown parts are null or empty.
+func (c *call) foresee(e *evaluator, args any) error {
+	if !c.fn.tolerant || isUnknown(args) {
+		return nil
+	}
+	_, err := c.fn.apply(e, fillUnknown(args, nil))
+	if err == nil {
+		return nil
+	}
+	if _, other := c.fn.apply(e, fillUnknown(args, "")); other == nil || other.Error() != err.Error() {
+		return nil
+	}
+	return err
+}
+
+func fillUnknown(v, filler any) any {
+	fill := func(item any) any { return fillUnknown(item, filler) }
+	switch v := v.(type) {
+	case Unknown:
+		return filler
+	case []any:
+		return convert(v, fill)
+	case *Map:
+		return v.mapValues(fill)
+	}
+	return v
 }
 
 // A reading says which parts of its arguments a function looks at. It gives the arguments with the

@@ -10,8 +10,8 @@ import (
 var (
 	mapMerge = &function{
 		name: "map_merge", usage: "[map, ...]",
-		doc:   "Merges maps; where they share a key, the later one wins.",
-		reads: parts(surface), apply: applyMapMerge,
+		doc:      "Merges maps; where they share a key, the later one wins.",
+		tolerant: true, reads: parts(surface), apply: applyMapMerge,
 	}
 	mapReplace = &function{
 		name: "map_replace", usage: "[map, {keys: {old: new}, values: {old: new}}]",
@@ -20,14 +20,14 @@ var (
 	}
 	listConcat = &function{
 		name: "list_concat", usage: "[list, ...]",
-		doc:   "Puts lists end to end.",
-		reads: parts(surface),
+		doc:      "Puts lists end to end.",
+		tolerant: true, reads: parts(surface),
 		apply: func(_ *evaluator, args any) (any, error) { return concat(args) },
 	}
 	listConcatUnique = &function{
 		name: "list_concat_unique", usage: "[list, ...]",
-		doc:   "Puts lists end to end, and keeps the first of equal items.",
-		reads: everything,
+		doc:      "Puts lists end to end, and keeps the first of equal items.",
+		tolerant: true, reads: everything,
 		apply: func(_ *evaluator, args any) (any, error) {
 			list, err := concat(args)
 			seen := valueSet{}

@@ -14,6 +14,7 @@ import (
 
 	_ "golang.org/x/crypto/blake2b"
 	_ "golang.org/x/crypto/blake2s"
+	_ "golang.org/x/crypto/ripemd160" //nolint:staticcheck // templates may name it
 	"golang.org/x/text/encoding/charmap"
 )
 
@@ -27,7 +28,7 @@ var hashes = map[string]crypto.Hash{
 	"md5": crypto.MD5, "sha1": crypto.SHA1, "sha224": crypto.SHA224, "sha256": crypto.SHA256,
 	"sha384": crypto.SHA384, "sha512": crypto.SHA512, "sha512_224": crypto.SHA512_224, "sha512_256": crypto.SHA512_256,
 	"sha3_224": crypto.SHA3_224, "sha3_256": crypto.SHA3_256, "sha3_384": crypto.SHA3_384, "sha3_512": crypto.SHA3_512,
-	"blake2b": crypto.BLAKE2b_512, "blake2s": crypto.BLAKE2s_256,
+	"blake2b": crypto.BLAKE2b_512, "blake2s": crypto.BLAKE2s_256, "ripemd160": crypto.RIPEMD160,
 }
 
 func applyDigest(_ *evaluator, v any) (any, error) {

@@ -20,12 +20,12 @@ var (
 	listJoin = &function{
 		name: "list_join", usage: "[separator, [text, ...]]",
 		doc:   "Joins a list of strings with a separator.",
-		shape: listOf(2, 2), fixed: true, reads: everything, apply: applyJoin(false),
+		shape: listOf(2, 2), fixed: true, tolerant: true, reads: everything, apply: applyJoin(false),
 	}
 	listJoinMany = &function{
 		name: "list_join", usage: "[separator, list, ...]",
 		doc:   "Joins the items of lists with a separator; a list or map among them is written as JSON.",
-		shape: listOf(2, 0), fixed: true, reads: everything, apply: applyJoin(true),
+		shape: listOf(2, 0), fixed: true, tolerant: true, reads: everything, apply: applyJoin(true),
 	}
 	strSplit = &function{
 		name: "str_split", usage: "[separator, text] or [separator, text, index]",
@@ -56,7 +56,7 @@ func (r replacer) function(name, doc string) *function {
 			}
 			return nil
 		},
-		fixed: true, reads: everything,
+		fixed: true, tolerant: !r.full, reads: everything,
 		apply: func(_ *evaluator, args any) (any, error) {
 			m, _ := args.(*Map)
 			return r.replace(m.Get("template"), m.Get("params"))

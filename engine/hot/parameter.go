@@ -104,13 +104,8 @@ func (c *compiler) checkDefault(p *Parameter, f field) {
 		if constraint.Kind == CustomConstraint {
 			continue
 		}
-		if checked = true; err != nil {
-			break
-		}
-		if _, isNumber := asFloat(f.value); isNumber && p.Type == TypeString && constraint.Kind != AllowedValues {
-			err = badArg("a default with a %s constraint must be written as a string; put it in quotes", prose(constraint.Kind))
-		} else {
-			err = constraint.check(p.Type, v, nil)
+		if checked = true; err == nil {
+			err = constraint.check(p.Type, p.Default, v, nil)
 		}
 	}
 	if err != nil && checked {
@@ -156,7 +151,7 @@ func (p *Parameter) Check(given any) (any, error) { return p.accept(given, nil) 
 func (p *Parameter) accept(given any, in *Inputs) (any, error) {
 	v, err := Coerce(p.Type, conceal(given, p.Hidden))
 	for i := 0; err == nil && i < len(p.Constraints); i++ {
-		err = p.Constraints[i].check(p.Type, v, in)
+		err = p.Constraints[i].check(p.Type, given, v, in)
 	}
 	return v, err
 }

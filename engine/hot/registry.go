@@ -14,6 +14,9 @@ var Hooks = []string{"pre-create", "pre-update", "pre-delete", "post-create", "p
 // maxMappings bounds the entries followed for one type.
 const maxMappings = 100
 
+// scaledResource is the type of an AWS-style group's members. Unless it is mapped, it means AWS::EC2::Instance.
+const scaledResource = "OS::Heat::ScaledResource"
+
 // mapping is an entry of resource_registry.
 type mapping struct {
 	name   string // a type, or a prefix and "*"
@@ -185,6 +188,10 @@ func (s *search) follow(typeName string) (*mapping, string) {
 		if file, name := s.follow(next); file != nil || name != "" {
 			return file, name
 		}
+	}
+	if typeName == scaledResource && s.steps <= maxMappings && (s.exists == nil || !s.exists(typeName)) {
+		s.steps++
+		return s.follow("AWS::EC2::Instance")
 	}
 	if s.steps <= maxMappings && (s.exists == nil || s.exists(typeName)) {
 		return nil, typeName

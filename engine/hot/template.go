@@ -84,7 +84,9 @@ func (t *Template) Locate(path ...string) Position {
 func (c *compiler) template(root *node, source *Source, base string) *Template {
 	raw, ok := root.asMap()
 	if !ok {
-		if root != nil {
+		if root != nil && root.value == nil {
+			c.refuse(kindUnreadable, root.at, "the template is empty; start it with \"%s: 2021-04-16\"", hotKey)
+		} else if root != nil {
 			c.refuse(kindUnreadable, root.at, "a template must be a map with a %s, not %s", hotKey, KindOf(root.value))
 		}
 		return nil

@@ -16,8 +16,10 @@ type function struct {
 	compile func(c *compiler, fn *function, f field) expr
 	// fixed arguments keep their places when an `if` leaves one out.
 	fixed bool
-	reads reading
-	apply func(e *evaluator, args any) (any, error)
+	// A tolerant function takes null or "" for each part of its arguments that may be unknown: see foresee.
+	tolerant bool
+	reads    reading
+	apply    func(e *evaluator, args any) (any, error)
 }
 
 // variant is a copy of the function with a change.
@@ -93,8 +95,7 @@ func (v *version) outputKeys() []string {
 
 // next derives a version with more functions, or with new meanings for some.
 func (v *version) next(date, alias string, functions ...*function) *version {
-	n := &version{v.key, date, alias, table(v.functions, functions), v.conditions}
-	return n
+	return &version{v.key, date, alias, table(v.functions, functions), v.conditions}
 }
 
 func (v *version) withConditions(functions ...*function) *version {

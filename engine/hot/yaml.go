@@ -54,25 +54,6 @@ func (r *report) parseYAML(text string) *node {
 	return n
 }
 
-func (r *report) syntaxError(text string, err error) {
-	load, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		r.refuse(kindUnreadable, spot{1, 1}, "not valid YAML: %v", err)
-		return
-	}
-	at, message := spot{int32(load.Mark.Line), int32(max(1, load.Mark.Column))}, load.Message
-	if at.line == 0 {
-		at = (&cursor{text: text}).moveTo(load.Mark.Index)
-	}
-	if load.ContextMsg != "" && load.ContextMark.Line != 0 && load.ContextMark != load.Mark {
-		message += fmt.Sprintf(", %s that starts at line %d, column %d", load.ContextMsg, load.ContextMark.Line, load.ContextMark.Column)
-	}
-	if lines := strings.Split(text, "\n"); int(at.line) <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[at.line-1], " "), "\t") {
-		message += "; indent with spaces, not tabs"
-	}
-	r.refuse(kindUnreadable, at, "not valid YAML: %s", message)
-}
-
 func spotOf(y *yaml.Node) spot { return spot{int32(y.Line), int32(y.Column)} }
 
 // yamlReader builds values from the parser's nodes by the rules of YAML 1.1.
@@ -111,6 +92,7 @@ func (r *yamlReader) build(y *yaml.Node) (*node, error) {
 	}
 	switch {
 	case y.Kind == yaml.ScalarNode:
+		r.warnOfSpaces(y)
 		v, err := scalar(y.Value, tag, y.Style&^yaml.TaggedStyle == 0)
 		return scalarNode(v, r.at), err
 	case y.Kind == yaml.MappingNode && (tag == "" || tag == "!!map"):

@@ -50,6 +50,10 @@ func defineControl() {
 		}
 		return nil
 	})
+	define("examine(args*)", func(c *call) any { return stream(mapped(c.rest(0), func(v any) any { return truthy(v) })) })
+	define("selectAllCases(args*)", func(c *call) any {
+		return stream(c.keep(c.count(0, len(c.args), 1), func(i any) bool { return truthy(c.value(int(i.(int64)))) }))
+	})
 	define("selectCase(lambda*)", func(c *call) any {
 		i := 0
 		for i < len(c.args) && !truthy(c.value(i)) {

@@ -23,10 +23,10 @@ func defineDicts() {
 	define("&len(dict)", func(c *call) any { return int64(len(c.dict(0).keys)) })
 	define(".get(dict key default?)", func(c *call) any { return c.index(c.dict(0), []any{c.value(1), c.value(2)}) })
 	define(".keys(dict)", func(c *call) any { return set(c.dict(0).keys) })
-	define(".values(dict)", func(c *call) any { return stream(c.dict(0).values) })
+	define(".values(dict)", func(c *call) any { return view(c.dict(0).values) })
 	define(".items(dict)", func(c *call) any {
 		d := c.dict(0)
-		return stream(c.generate(len(d.keys), func(i int) any { return []any{d.keys[i], d.values[i]} }))
+		return set(c.generate(len(d.keys), func(i int) any { return []any{d.keys[i], d.values[i]} }))
 	})
 	define(".containsKey(dict key)", func(c *call) any { return c.find(c.dict(0), c.value(1)) >= 0 })
 	define(".containsValue(dict value)", func(c *call) any { return c.indexOf(c.dict(0).values, c.value(1)) >= 0 })
@@ -105,4 +105,12 @@ func (m *machine) sift(items, others []any, among bool) set {
 		m.put(known, other, nil)
 	}
 	return m.keep(items, func(item any) bool { return m.find(known, item) >= 0 == among })
+}
+
+// includes is <, <=, > and >= on sets.
+func (m *machine) includes(operator string, small, large set) bool {
+	if operator[0] == '>' {
+		small, large = large, small
+	}
+	return len(m.sift(small, large, false)) == 0 && (len(operator) == 2 || len(small) < len(large))
 }

@@ -125,8 +125,10 @@ func (m *machine) index(of any, args []any) any {
 		}
 		return args[1]
 	}
-	items, ok := itemsOf(of)
-	if !ok || len(args) != 1 || !is[int64](args[0]) {
+	items, ok := of.([]any)
+	if !ok && isCollection(of) {
+		fail("the result of a query cannot take an index; put toList() before it")
+	} else if !ok || len(args) != 1 || !is[int64](args[0]) {
 		fail("%s cannot take this index", kindOf(of))
 	}
 	i, count := args[0].(int64), int64(len(items))
@@ -141,6 +143,9 @@ func (m *machine) operate(operator string, a, b any) any {
 	case "=", "!=":
 		return (m.identity(a) == m.identity(b)) == (operator == "=")
 	case "<", "<=", ">", ">=":
+		if is[set](a) && is[set](b) {
+			return m.includes(operator, a.(set), b.(set))
+		}
 		order := m.compare(a, b)
 		return order == 0 && len(operator) == 2 || order != 0 && (order < 0) == (operator[0] == '<')
 	case "=~", "!~":

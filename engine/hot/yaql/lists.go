@@ -1,6 +1,9 @@
 package yaql
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 func defineQueries() {
 	define("list(args*)", func(c *call) any { return c.flatten([]any{}, c.rest(0), is[stream], 0) })
@@ -117,8 +120,29 @@ func applyGroupBy(c *call) any {
 		members, _ := group.([]any)
 		c.put(groups, k, append(members, value(item)))
 	}
-	aggregate := c.selector(3)
-	return stream(c.generate(len(groups.keys), func(i int) any { return []any{groups.keys[i], aggregate(groups.values[i])} }))
+	return c.aggregateGroups(groups, c.selector(3))
+}
+
+// aggregateGroups gives the aggregator each group's values. From the first group on which that fails,
+// it follows yaql's older rule, which templates still use: from [key, values] to [key, result].
+func (m *machine) aggregateGroups(groups *Dict, aggregate func(any) any) stream {
+	var failed error
+	return m.generate(len(groups.keys), func(i int) (group any) {
+		if depth := m.depth; failed == nil {
+			func() {
+				defer catch(&failed)
+				group = []any{groups.keys[i], aggregate(groups.values[i])}
+			}()
+			m.depth = depth
+		}
+		if failed != nil && !errors.Is(failed, ErrLimit) {
+			group = aggregate([]any{groups.keys[i], groups.values[i]})
+		}
+		if entry, _ := group.([]any); len(entry) != 2 {
+			panic(failure{failed})
+		}
+		return group
+	})
 }
 
 func applyJoin(c *call) any {

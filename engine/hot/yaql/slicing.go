@@ -24,6 +24,7 @@ func defineSlicing() {
 		return stream(c.generate((len(items)+size-1)/size, func(i int) any { return items[i*size : min(len(items), (i+1)*size)] }))
 	})
 	define(".splitWhere(list predicate:lambda)", applySplitWhere)
+	define(".sliceWhere(list predicate:lambda)", applySliceWhere)
 	define(".defaultIfEmpty(list default:list)", func(c *call) any {
 		if len(c.list(0)) == 0 {
 			return c.value(1)
@@ -58,6 +59,18 @@ func applySplitWhere(c *call) any {
 	}
 	if from < len(items) {
 		parts = append(parts, items[from:])
+	}
+	return parts
+}
+
+// applySliceWhere cuts a list wherever the predicate's value changes.
+func applySliceWhere(c *call) any {
+	var parts stream
+	items, keys, from := c.list(0), mapped(c.list(0), c.selector(1)), 0
+	for i := 1; i <= len(items); i++ {
+		if i == len(items) || c.identity(keys[i]) != c.identity(keys[from]) {
+			parts, from = append(parts, items[from:i]), i
+		}
 	}
 	return parts
 }

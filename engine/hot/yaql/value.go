@@ -91,6 +91,8 @@ func (m *machine) union(dicts ...*Dict) *Dict {
 type (
 	// stream is the result of a query such as where. list() unpacks one.
 	stream []any
+	// view is the values of a map.
+	view []any
 	// set has no item twice.
 	set []any
 	// ordered is the result of orderBy, which thenBy refines.
@@ -105,6 +107,8 @@ func itemsOf(v any) ([]any, bool) {
 	case []any:
 		return v, true
 	case stream:
+		return v, true
+	case view:
 		return v, true
 	case set:
 		return v, true
@@ -160,6 +164,8 @@ func kindOf(v any) string {
 func truthy(v any) bool {
 	switch v := v.(type) {
 	case []any:
+		return len(v) > 0
+	case view:
 		return len(v) > 0
 	case set:
 		return len(v) > 0
