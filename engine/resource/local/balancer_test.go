@@ -104,6 +104,7 @@ func TestRefusedConnectionIsRetriedAndSentRequestIsNot(t *testing.T) {
 	a, _ := r.serve(lb, handler)
 	b, _ := r.serve(lb, handler)
 	gone.Close()
+	r.eventually("closed", func() bool { return strings.Contains(get(gone.URL), "refused") })
 	for range 6 {
 		r.equal("answer", fetch(http.MethodPost, lb.url(), "order"), "200 order")
 	}
@@ -112,6 +113,97 @@ func TestRefusedConnectionIsRetriedAndSentRequestIsNot(t *testing.T) {
 		r.equal("times received", crashes.Load(), int32(i+1))
 	}
 	r.equal("errors", a.usage().Errors+b.usage().Errors, int64(2))
+}
+
+func TestUnusualExchangesPassThrough(t *testing.T) {
+	r := newRig(t)
+	lb := r.balancer()
+	cancelled := make(chan struct{})
+	member, _ := r.serve(lb, func(w http.ResponseWriter, q *http.Request) {
+		switch q.URL.Path {
+		case "/early":
+			http.Error(w, "too large", http.StatusRequestEntityTooLarge)
+		case "/hang":
+			<-q.Context().Done()
+			close(cancelled)
+		case "/cut":
+			w.Header().Set("Content-Length", "100")
+			fmt.Fprint(w, "part")
+		default:
+			text, _ := io.ReadAll(q.Body)
+			w.WriteHeader(http.StatusEarlyHints)
+			w.Header().Set("Trailer", "Sum")
+			fmt.Fprintf(w, "<%s>", text)
+			w.Header().Set("Sum", "42")
+		}
+	})
+	exchange := func(request string, want ...string) string {
+		conn, err := (&net.Dialer{}).DialContext(t.Context(), "tcp", strings.TrimPrefix(lb.url(), "http://"))
+		r.must(err)
+		defer conn.Close()
+		fmt.Fprint(conn, strings.Replace(request, "\r\n", "\r\nHost: a\r\nConnection: close\r\n", 1))
+		if strings.Contains(request, "hang") {
+			r.eventually("in flight", func() bool { return member.usage().InFlight == 1 })
+			return ""
+		}
+		answer, _ := io.ReadAll(conn)
+		for _, part := range want {
+			r.equal(fmt.Sprintf("%q has %q", answer, part), strings.Contains(string(answer), part), true)
+		}
+		return string(answer)
+	}
+	exchange("POST / HTTP/1.1\r\nExpect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n",
+		"100 Continue", "103 Early Hints", "<hi>", "Sum: 42")
+	exchange("HEAD /early HTTP/1.1\r\n\r\n", "413")
+	exchange("GET / HTTP/1.0\r\n\r\n", "200 OK", "<>")
+	r.equal("a cut answer stays cut", strings.HasPrefix(get(lb.url()+"/cut"), "200"), false)
+	r.equal("early answer", fetch(http.MethodPost, lb.url()+"/early", strings.Repeat("x", 100<<10)), "413 too large")
+	r.eventually("idle", func() bool { return member.usage().InFlight == 0 })
+	exchange("GET /hang HTTP/1.1\r\n\r\n")
+	<-cancelled
+	r.equal("afterwards", get(lb.url()), "200 <>")
+	r.equal("errors", member.usage().Errors, int64(0))
+}
+
+func TestUploadGoesOnWhileTheAnswerStreams(t *testing.T) {
+	r := newRig(t)
+	lb := r.balancer()
+	r.serve(lb, func(w http.ResponseWriter, q *http.Request) {
+		controller := http.NewResponseController(w)
+		_ = controller.EnableFullDuplex()
+		for lines := bufio.NewScanner(q.Body); lines.Scan(); _ = controller.Flush() {
+			fmt.Fprintln(w, lines.Text())
+		}
+	})
+	upload, send := io.Pipe()
+	defer send.Close()
+	go fmt.Fprintln(send, "one")
+	response, err := http.Post(lb.url(), "text/plain", upload) //nolint:noctx // ends with the test
+	r.must(err)
+	defer response.Body.Close()
+	fmt.Fprintln(send, "two")
+	send.Close()
+	echo, err := io.ReadAll(response.Body)
+	r.must(err)
+	r.equal("echo", string(echo), "one\ntwo\n")
+}
+
+func TestConnectionClosedWhileIdleFailsNoPost(t *testing.T) {
+	r := newRig(t)
+	lb := r.balancer()
+	kept := make(chan net.Conn, 1)
+	r.serve(lb, func(w http.ResponseWriter, q *http.Request) {
+		_, _ = io.Copy(io.Discard, q.Body)
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+		kept <- conn
+	})
+	for range 20 {
+		r.equal("answer", fetch(http.MethodPost, lb.url(), "order"), "200 ok")
+		conn := <-kept
+		r.must(conn.(*net.TCPConn).CloseWrite()) // Close alone waits for any child that another test is forking
+		conn.Close()
+	}
 }
 
 func TestStreamsKeepTheirMemberBusyUntilDrained(t *testing.T) {

@@ -232,7 +232,10 @@ func fetch(method, url, body string) string {
 		return err.Error()
 	}
 	defer response.Body.Close()
-	text, _ := io.ReadAll(response.Body)
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return err.Error()
+	}
 	return fmt.Sprint(response.StatusCode, " ", strings.TrimSpace(string(text)))
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -61,69 +60,67 @@ func (m *member) dialTimeout(attempt int) time.Duration {
 // idleConns holds a member's open connections that no request is using, the newest last.
 type idleConns struct {
 	mu     sync.Mutex
-	conns  []idleConn
+	conns  []*conn
 	sweep  *time.Timer
 	closed bool
 }
 
-type idleConn struct {
-	*http.ClientConn
-	port  int // the listener's MemberPort
-	since int64
+// take gives the connection that was used last and is still good, or nil.
+func (p *idleConns) take(port int) *conn {
+	for {
+		c := p.pop(port)
+		if c == nil || now()-c.idled < int64(idleLimit) && c.quiet() {
+			return c
+		}
+		c.Close()
+	}
 }
 
-// take reserves the connection that was used last, or gives nil.
-func (c *idleConns) take(port int) *http.ClientConn {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for i, conn := range slices.Backward(c.conns) {
-		if conn.port != port {
-			continue
+func (p *idleConns) pop(port int) *conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, c := range slices.Backward(p.conns) {
+		if c.port == port {
+			p.conns = slices.Delete(p.conns, i, i+1)
+			return c
 		}
-		c.conns = slices.Delete(c.conns, i, i+1)
-		if now()-conn.since < int64(idleLimit) && conn.Reserve() == nil {
-			return conn.ClientConn
-		}
-		conn.Close()
 	}
 	return nil
 }
 
-// put keeps a connection for reuse, if it is fit for that.
-func (c *idleConns) put(conn *http.ClientConn, port int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed || conn.Available() == 0 {
-		conn.Close()
+func (p *idleConns) put(c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		c.Close()
 		return
 	}
-	c.conns = append(c.conns, idleConn{conn, port, now()})
-	if c.sweep == nil {
-		c.sweep = time.AfterFunc(idleLimit, c.closeStale)
+	c.idled = now()
+	p.conns = append(p.conns, c)
+	if p.sweep == nil {
+		p.sweep = time.AfterFunc(idleLimit, p.closeStale)
 	}
 }
 
-func (c *idleConns) closeStale() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closeBefore(now() - int64(idleLimit))
-	if c.sweep = nil; len(c.conns) > 0 {
-		c.sweep = time.AfterFunc(idleLimit/2, c.closeStale)
+func (p *idleConns) closeStale() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closeBefore(now() - int64(idleLimit))
+	if p.sweep = nil; len(p.conns) > 0 {
+		p.sweep = time.AfterFunc(idleLimit/2, p.closeStale)
 	}
 }
 
-func (c *idleConns) closeAll() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closed = true
-	c.closeBefore(now())
+func (p *idleConns) closeAll() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	p.closeBefore(now())
 }
 
-func (c *idleConns) closeBefore(moment int64) {
-	c.conns = slices.DeleteFunc(c.conns, func(conn idleConn) bool {
-		if conn.since <= moment {
-			conn.Close()
-		}
-		return conn.since <= moment
-	})
+func (p *idleConns) closeBefore(moment int64) {
+	for len(p.conns) > 0 && p.conns[0].idled <= moment {
+		p.conns[0].Close()
+		p.conns[0], p.conns = nil, p.conns[1:]
+	}
 }

@@ -3,25 +3,14 @@ package proxy
 import (
 	"context"
 	"errors"
-	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 )
-
-// dialer makes the connections to members. They are pooled here and not by an http.Transport, which would
-// decide by itself what to send twice.
-var dialer = &http.Transport{
-	DisableCompression:    true,
-	ExpectContinueTimeout: time.Second,
-	DialContext:           (&net.Dialer{}).DialContext,
-}
 
 // handler passes one listener's requests to the members.
 type handler struct {
@@ -38,17 +27,19 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if h.retiring.Load() && r.Header.Get("Upgrade") == "" {
 		w.Header().Set("Connection", "close")
 	}
+	if r.ContentLength != 0 {
+		// Or else the server throws away what is left of the request's body as soon as the answer begins.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+	}
 	proxy := httputil.ReverseProxy{Rewrite: rewrite, Transport: x, BufferPool: &buffers, ErrorHandler: refuse}
 	proxy.ServeHTTP(w, r)
 }
 
 func rewrite(r *httputil.ProxyRequest) {
 	r.SetXForwarded()
-	r.Out.URL.Scheme, r.Out.URL.Host = "http", "member"
-	r.Out.URL.RawQuery = r.In.URL.RawQuery // the balancer never reads it, so it has no cause to tidy it
-	if r.Out.Body != nil {
-		r.Out.Body = &body{ReadCloser: r.Out.Body}
-	}
+	r.Out.URL.Scheme, r.Out.URL.Host = "http", "localhost" // the Host of a request that names none
+	r.Out.URL.RawQuery = r.In.URL.RawQuery                 // the balancer never reads it, so it has no cause to tidy it
+	delete(r.Out.Header, "Expect")                         // the server here answers it, when the body is first read
 	dropSession(r.Out.Header)
 }
 
@@ -69,7 +60,7 @@ func dropSession(header http.Header) {
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, err error) {
-	if r.Context().Err() == nil {
+	if r.Context().Err() == nil && !errors.Is(err, errClient) {
 		slog.Warn("request failed", "method", r.Method, "error", err)
 	}
 	if errors.Is(err, errNoMember) {
@@ -84,39 +75,37 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 type exchange struct {
 	*handler
 	member *member
-	conn   *http.ClientConn
-	reused bool
+	conn   *conn
 }
 
 // RoundTrip sends the request to one member only. It goes to that member again in one case: it is a
 // read, and a kept connection closed without an answer, as it does when the member's idle time runs out.
 func (x *exchange) RoundTrip(r *http.Request) (response *http.Response, err error) {
-	ctx := r.Context()
-	x.member, err = x.pool.connect(ctx, func(m *member, timeout time.Duration) error {
+	reused := false
+	x.member, err = x.pool.connect(r.Context(), func(m *member, timeout time.Duration) error {
 		x.conn = m.idle.take(x.port)
-		if x.reused = x.conn != nil; x.reused {
+		if reused = x.conn != nil; reused {
 			return nil
 		}
-		return x.dial(ctx, m, timeout)
+		return x.dial(r.Context(), m, timeout)
 	})
 	if err != nil {
 		return nil, err
 	}
 	began := now()
-	response, err = x.conn.RoundTrip(r)
-	if err != nil && x.reused && isRead(r) {
-		x.conn.Close()
-		if x.dial(ctx, x.member, patience) == nil {
-			response, err = x.conn.RoundTrip(r)
+	response, err = x.conn.roundTrip(r)
+	if err != nil && reused && isRead(r) {
+		if closed := x.conn; x.dial(r.Context(), x.member, patience) == nil {
+			closed.done()
+			response, err = x.conn.roundTrip(r)
 		}
 	}
-	if sent, ok := r.Body.(*body); err != nil && (ctx.Err() != nil || ok && sent.broken.Load()) {
-		return nil, err // the client's doing
-	}
-	if err != nil {
+	if errors.Is(err, errClient) {
+		return nil, err
+	} else if err != nil {
 		x.member.rest()
 	}
-	x.pool.count(x.member, began, err != nil || response.StatusCode >= 500)
+	x.pool.count(x.member, began, err != nil || response.StatusCode >= http.StatusInternalServerError)
 	return response, err
 }
 
@@ -125,47 +114,19 @@ func isRead(r *http.Request) bool {
 }
 
 func (x *exchange) dial(ctx context.Context, m *member, timeout time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	conn, err := dialer.NewClientConn(ctx, "http", m.Address(x.port))
+	tcp, err := dial(ctx, m.Address(x.port), timeout)
 	if err == nil {
-		x.conn = conn
+		x.conn = newConn(tcp, x.port)
 	}
 	return err
 }
 
 func (x *exchange) finish() {
-	if x.member != nil {
-		x.member.idle.put(x.conn, x.port)
-		x.pool.release(x.member)
+	if x.member == nil {
+		return
 	}
-}
-
-// body is a request's body that stays at its end. The server closes the original when the answer begins,
-// and the transport's last read, to see that nothing follows, would take that for a failure and cut the answer.
-type body struct {
-	io.ReadCloser
-	ended  bool
-	broken atomic.Bool
-}
-
-func (b *body) Read(p []byte) (int, error) {
-	if b.ended {
-		return 0, io.EOF
+	if x.conn.done() {
+		x.member.idle.put(x.conn)
 	}
-	n, err := b.ReadCloser.Read(p)
-	if b.ended = err == io.EOF; err != nil && !b.ended {
-		b.broken.Store(true)
-	}
-	return n, err
+	x.pool.release(x.member)
 }
-
-const bufferSize = 32 << 10
-
-// bufferPool is an httputil.BufferPool.
-type bufferPool struct{ sync.Pool }
-
-var buffers = bufferPool{sync.Pool{New: func() any { return new([bufferSize]byte) }}}
-
-func (p *bufferPool) Get() []byte  { return p.Pool.Get().(*[bufferSize]byte)[:] }
-func (p *bufferPool) Put(b []byte) { p.Pool.Put((*[bufferSize]byte)(b)) }

@@ -26,9 +26,9 @@ func (b *balancer) serveTCP(listener net.Listener, port int) {
 func (b *balancer) relay(client net.Conn, port int) {
 	defer client.Close()
 	began := now()
-	var server net.Conn
+	var server *net.TCPConn
 	m, err := b.pool.connect(context.Background(), func(m *member, timeout time.Duration) (err error) {
-		server, err = (&net.Dialer{Timeout: timeout}).Dial("tcp", m.Address(port))
+		server, err = dial(context.Background(), m.Address(port), timeout)
 		return err
 	})
 	if err != nil {
