@@ -193,7 +193,7 @@ func (f *fake) page(many string, query url.Values) *hot.Map {
 		list = list[:f.pageSize]
 		page.Set(many+"_links", []any{hot.NewMap("rel", "next", "href", "http://elsewhere.invalid/?marker="+idOf(list[len(list)-1]))})
 	}
-	return page.With(many, each(list, func(object *hot.Map) any { return object }))
+	return page.With(many, each(list, func(object *hot.Map) any { return object.Without("fault") }))
 }
 
 func (f *fake) create(many string, fields *hot.Map) (int, *hot.Map) {

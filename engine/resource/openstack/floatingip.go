@@ -7,9 +7,8 @@ import (
 )
 
 var floatingIP = kind{
-	name:     "OS::Neutron::FloatingIP",
-	doc:      "An address on an external network, which may lead to a port.",
-	oldNames: map[string]string{"floating_network": "floating_network_id"},
+	name: "OS::Neutron::FloatingIP",
+	doc:  "An address on an external network, which may lead to a port.",
 	steps: object{
 		collection: floatingIPs,
 		fields:     map[string]string{"floating_network": "floating_network_id", "floating_subnet": "subnet_id"},

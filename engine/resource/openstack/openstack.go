@@ -55,8 +55,6 @@ type kind struct {
 	name, doc string
 	// lookups gives the custom constraint of the properties that hold a name and have none in Heat's schema.
 	lookups map[string]string
-	// oldNames maps a required property to its older name, which does as well.
-	oldNames map[string]string
 	// unsupported names the properties that hearth refuses.
 	unsupported []string
 	// refuse names a value that Heat takes and hearth cannot run.
@@ -82,13 +80,10 @@ func (k kind) rules() *resource.Type {
 	for path, constraint := range k.lookups {
 		edit(t.Properties, path, func(p *schema.Property) { cmp.Or(p.Items, p).Custom = constraint })
 	}
-	for name := range k.oldNames {
-		edit(t.Properties, name, func(p *schema.Property) { p.Required = false })
-	}
 	if t.Properties["admin_pass"].Kind != "" {
 		edit(t.Properties, "admin_pass", func(p *schema.Property) { p.Secret = true })
 	}
-	t.Validate, t.Replaces, t.Holds = k.validate, compare(k.replaces), compare(k.holds)
+	t.Replaces, t.Holds = compare(k.replaces), compare(k.holds)
 	return t
 }
 
@@ -102,15 +97,6 @@ func edit(properties schema.Properties, path string, change func(*schema.Propert
 	}
 	change(&property)
 	properties[name] = property
-}
-
-func (k kind) validate(s resource.Spec, _ time.Duration) error {
-	for name, old := range k.oldNames {
-		if s.ExternalID == "" && !s.Properties.Has(name) && !s.Properties.Has(old) {
-			return schema.Bad(name, "this property is required")
-		}
-	}
-	return nil
 }
 
 func compare(rule func(old, next *hot.Map) bool) func(*resource.Instance, resource.Spec) bool {

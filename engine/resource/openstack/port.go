@@ -8,10 +8,9 @@ import (
 )
 
 var port = kind{
-	name:     "OS::Neutron::Port",
-	doc:      "A Neutron port. It keeps its address while its server is replaced.",
-	oldNames: map[string]string{"network": "network_id"},
-	lookups:  map[string]string{"security_groups": "neutron.security_group"},
+	name:    "OS::Neutron::Port",
+	doc:     "A Neutron port. It keeps its address while its server is replaced.",
+	lookups: map[string]string{"security_groups": "neutron.security_group"},
 	refuse: func(properties *hot.Map) error {
 		if properties.Get("replacement_policy") == "REPLACE_ALWAYS" {
 			return schema.Bad("replacement_policy", "REPLACE_ALWAYS is not supported: an update that changes nothing replaces nothing")

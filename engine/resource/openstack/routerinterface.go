@@ -12,9 +12,8 @@ import (
 )
 
 var routerInterface = kind{
-	name:     "OS::Neutron::RouterInterface",
-	doc:      "Joins a router to a subnet or a port.",
-	oldNames: map[string]string{"router": "router_id"},
+	name: "OS::Neutron::RouterInterface",
+	doc:  "Joins a router to a subnet or a port.",
 	refuse: func(properties *hot.Map) error {
 		if (first(properties, "subnet", "subnet_id") == nil) == (first(properties, "port", "port_id") == nil) {
 			return schema.Bad("subnet", "give either subnet or port")

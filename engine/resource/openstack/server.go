@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource/builtin"
@@ -139,8 +140,24 @@ func atRest(found *hot.Map) bool {
 
 // settled waits until the server is at rest, or deleted.
 func (j *job) settled(ctx context.Context) (*hot.Map, error) {
-	return j.servers.await(ctx, j.ID, true, atRest)
+	return j.await(ctx, true, atRest)
 }
+
+// await waits on the poller. A list can show a server in ERROR without its fault, so that is asked for by itself.
+func (j *job) await(ctx context.Context, urgent bool, reached func(*hot.Map) bool) (*hot.Map, error) {
+	found, err := j.servers.await(ctx, j.ID, urgent, reached)
+	if state(found) == "ERROR" && !found.Has("fault") {
+		_ = until(ctx, faultPatience, func() (bool, error) { // the server has failed, whatever comes of this
+			again, err := j.get(ctx, servers, j.ID)
+			found = found.Merge(pick(again, "fault"))
+			return found.Has("fault"), err
+		})
+	}
+	return found, err
+}
+
+// faultPatience covers the gap between Nova's marking a server as failed and its recording why.
+const faultPatience = 3 * time.Second
 
 // current is settled for a server that is likely to be at rest already.
 func (j *job) current(ctx context.Context) (*hot.Map, error) {
@@ -194,7 +211,7 @@ func adoptServer(ctx context.Context, j *job) error {
 
 // watchServer leaves a stopped or paused server alone: healing would destroy a disk that someone meant to keep.
 func watchServer(ctx context.Context, j *job) error {
-	found, err := j.servers.await(ctx, j.ID, false, func(found *hot.Map) bool { return state(found) == "ERROR" })
+	found, err := j.await(ctx, false, func(found *hot.Map) bool { return state(found) == "ERROR" })
 	if err != nil {
 		return err
 	}

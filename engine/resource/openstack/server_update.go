@@ -70,7 +70,7 @@ func (j *job) confirmed(ctx context.Context) (*hot.Map, error) {
 	if err := j.do(ctx, r); err != nil && !answered(err, http.StatusBadRequest, http.StatusConflict) {
 		return nil, err
 	}
-	return j.servers.await(ctx, j.ID, true, func(found *hot.Map) bool { return atRest(found) && state(found) != "VERIFY_RESIZE" })
+	return j.await(ctx, true, func(found *hot.Map) bool { return atRest(found) && state(found) != "VERIFY_RESIZE" })
 }
 
 // drive sends an action unless the server is as done wants it, and waits for the outcome. With no done,

@@ -7,10 +7,9 @@ import (
 )
 
 var subnet = kind{
-	name:     "OS::Neutron::Subnet",
-	doc:      "A range of addresses on a network.",
-	oldNames: map[string]string{"network": "network_id"},
-	steps:    subnetSteps(),
+	name:  "OS::Neutron::Subnet",
+	doc:   "A range of addresses on a network.",
+	steps: subnetSteps(),
 }
 
 func subnetSteps() steps {
