@@ -43,7 +43,7 @@ func Decide(t *tree.Tree, s *tree.Stack, want Want) (Decision, error) {
 	if d.Action == Replace || d.Action == Create {
 		for _, old := range copies {
 			resumed := d.Action == Create && old == d.Old
-			if holds := t.Kind(old).Holds; holds != nil && old != d.Revive && !resumed && !old.Released && holds(t.Instance(old), want.Spec) {
+			if holds := t.Kind(old).Holds; holds != nil && old != d.Revive && !resumed && holds(t.Instance(old), want.Spec) {
 				d.Release = append(d.Release, old)
 			}
 		}
@@ -103,8 +103,6 @@ func beyondRepair(t *tree.Tree, r *tree.Resource, want Want) string {
 		return "it has failed"
 	case nested == nil && r.Action == tree.Suspend:
 		return "it was left suspended"
-	case r.Released:
-		return "it gave way to a replacement"
 	case r.Is(tree.Check, tree.Failed) && !nested.Is(tree.Check, tree.Failed):
 		return "it is marked unhealthy"
 	}

@@ -185,7 +185,7 @@ func (p *planner) nested(in *tree.Stack, r *tree.Resource, want Want, d *Decisio
 			return TooDeep(p.MaxDepth)
 		}
 	}
-	changed, reason := !s.Sound(), ""
+	changed, reason := s.Action == tree.Init || s.State == tree.Failed, ""
 	if s.Group != nil {
 		d.Inside, err = p.group(s, r, want)
 		changed = changed || r.ID == tree.Opaque && p.detail != outline

@@ -23,6 +23,16 @@ type Changes struct {
 	Revisions  map[int]*tree.Revision
 	Batches    []tree.Carried
 	Events     []tree.Event
+	// Expired is the history that is no longer kept.
+	Expired Expired
+}
+
+// Expired gives the event key, operation number and revision number below which history goes.
+type Expired struct {
+	Events                int64
+	Operations, Revisions int
+	// InUse holds the revisions that stay, however old.
+	InUse []int
 }
 
 // NewChanges makes an empty set of changes for a tree.
@@ -102,7 +112,26 @@ func (c *Changes) statements() ([]statement, error) {
 		events.args = append(events.args, e.Key, e.Time.UnixMicro(), e.StackID, e.StackName, e.StackPath,
 			e.Resource, e.Type, e.PhysicalID, string(e.Action), string(e.State), e.Reason, e.Data)
 	}
-	return append(list, batches, events), err
+	return slices.Concat(list, []statement{batches, events}, c.Expired.statements(base)), err
+}
+
+func (e Expired) statements(base int64) (list []statement) {
+	below := func(head string, end int64) {
+		if end > base {
+			list = append(list, statement{head: head, row: "BETWEEN ? AND ?", args: []any{base, end - 1}})
+		}
+	}
+	below("DELETE FROM events WHERE id ", e.Events)
+	below("DELETE FROM operations WHERE id ", base+int64(e.Operations))
+	below("DELETE FROM batches WHERE operation ", base+int64(e.Operations))
+	if e.Revisions > 0 {
+		inUse, _ := encode(e.InUse) // a list of numbers always encodes
+		list = append(list, statement{
+			head: "DELETE FROM revisions WHERE id ", row: "BETWEEN ? AND ? AND id - ? NOT IN (SELECT value FROM json_each(?))",
+			args: []any{base, base + int64(e.Revisions) - 1, base, inUse},
+		})
+	}
+	return list
 }
 
 func addRecords[K int | int64, R any](list *[]statement, table string, base int64, records map[K]*R) error {

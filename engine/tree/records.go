@@ -36,10 +36,13 @@ type Stack struct {
 // Root is what only a root stack has.
 type Root struct {
 	Project string `json:"project"`
+	// Owner is who created the stack.
+	Owner string `json:"owner"`
 	// Secret signs the stack's URLs and plans.
 	Secret    []byte     `json:"secret"`
 	Rehearsal *Rehearsal `json:"rehearsal,omitzero"`
-	// Settled is the last revision that completed, or 0.
+	// Latest is the newest revision, and Settled the last that completed, or 0.
+	Latest  int       `json:"latest"`
 	Settled int       `json:"settled,omitzero"`
 	Deleted time.Time `json:"deleted,omitzero"`
 }
@@ -160,7 +163,9 @@ type Resource struct {
 
 	Properties *hot.Map `json:"properties,omitzero"`
 	Metadata   *hot.Map `json:"metadata,omitzero"`
-	Requires   []string `json:"requires,omitzero"`
+	// Toward holds the properties that an update in place is going to.
+	Toward   *hot.Map `json:"toward,omitzero"`
+	Requires []string `json:"requires,omitzero"`
 	// Retain and External resources are forgotten in place of being deleted.
 	Retain   bool `json:"retain,omitzero"`
 	External bool `json:"external,omitzero"`

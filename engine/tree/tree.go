@@ -12,6 +12,7 @@ import (
 	"math"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/btree"
 
@@ -80,8 +81,13 @@ func byAge(a, b *Resource) bool {
 	return a.Key < b.Key
 }
 
-// Copy gives a tree that can be changed without changing t. Unlike reading, it needs t to itself.
+// copying is held to copy a B-tree, which marks the original. Readers do not look at that mark.
+var copying sync.Mutex
+
+// Copy gives a tree that can be changed without changing t.
 func (t *Tree) Copy() *Tree {
+	copying.Lock()
+	defer copying.Unlock()
 	c := *t
 	c.stacks, c.resources, c.members = t.stacks.Copy(), t.resources.Copy(), t.members.Copy()
 	return &c
@@ -116,6 +122,9 @@ func (t *Tree) AddRevision(revision *Loaded) {
 // RevisionsInUse gives the numbers of the revisions that some stack reads or may go back to.
 func (t *Tree) RevisionsInUse() map[int]bool {
 	used := map[int]bool{t.root.Root.Settled: true}
+	if t.Operation != nil {
+		used[t.Operation.Fallback] = true
+	}
 	for s := range t.Stacks() {
 		used[s.Revision] = true
 		if s.Group != nil && s.Group.Settled != nil {

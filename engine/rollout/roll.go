@@ -1,0 +1,366 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hearth/engine/plan"
+	"hearth/engine/scaling"
+	"hearth/engine/tree"
+)
+
+// roll is one job's work on one group. Its progress is in the group's record, so it outlasts a restart.
+type roll struct {
+	job
+
+	id   string
+	crew *crew
+	mold plan.Mold
+	// ahead holds the batches still to start.
+	ahead []tree.Batch
+	held  bool
+	// swept holds the members that this roll's batches have left tidy.
+	swept map[string]bool
+}
+
+// group brings a group to its definition, in the batches that the planner gives.
+func (j job) group(holder *tree.Resource, want plan.Want) error {
+	r := &roll{job: j, id: holder.Nested, crew: j.crewOf(holder.Nested), swept: map[string]bool{}}
+	defer j.mend(r.id)
+	// The plan takes in whatever a scale or a heal leaves half done.
+	r.crew.interrupt()
+	r.crew.waiting++
+	before := r.state().Size
+	s, err := r.prepare(want)
+	r.crew.waiting--
+	if err != nil {
+		r.end()
+		return err
+	}
+	created := s.Group.Settled == nil
+	j.entered(holder, want)
+	if err = r.batches(); err == nil {
+		err = r.tidy()
+	}
+	if r.end(); err == nil {
+		j.editGroup(r.id, func(g *tree.Group) {
+			if g.Settled = &r.mold.Generation; created || g.Size != before {
+				startCooldown(g, g.Spec.Cooldown)
+			}
+		})
+	}
+	return err
+}
+
+func (r *roll) stack() *tree.Stack { return r.tree.Stack(r.id) }
+func (r *roll) state() *tree.Group { return r.stack().Group }
+
+func (r *roll) options() plan.Options {
+	o := plan.Options{MaxResources: r.config.MaxResources, MaxDepth: r.config.MaxDepth}
+	if r.op != nil {
+		o.Renew, o.Rollback = r.tree.Operation.Renew, r.op.action == tree.Rollback
+	}
+	return o
+}
+
+// prepare plans the group and, unless the plan is ruled out, stores the group's new definition.
+func (r *roll) prepare(want plan.Want) (*tree.Stack, error) {
+	if err := r.until(r.crew.idle); err != nil {
+		return nil, err
+	}
+	resumed := r.state().Roll != nil
+	if !resumed {
+		if err := r.deleteMembers(r.id, slices.Clone(r.state().Leaving)); err != nil {
+			return nil, err
+		}
+	}
+	s, planned, err := r.draft(want)
+	if err == nil && !resumed {
+		var asked bool
+		if asked, err = r.askToShrink(s, planned); err == nil && asked {
+			s, planned, err = r.draft(want) // the group may have been scaled meanwhile
+		}
+	}
+	if err == nil && !resumed {
+		err = plan.PausesFit(r.tree, planned.Batches)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.putStack(s)
+	r.mold = plan.Mold{Generation: plan.Wanted(s), Renew: r.options().Renew}
+	r.ahead, r.crew.disturbed = planned.Batches, resumed
+	return s, nil
+}
+
+func (r *roll) draft(want plan.Want) (s *tree.Stack, planned plan.Group, err error) {
+	if s, err = plan.Regroup(r.tree, r.stack(), want, r.options().Rollback); err != nil {
+		return nil, planned, err
+	}
+	if r.adopt != nil {
+		planned.Batches = adoptMembers(s.Group, r.adopt)
+		return s, planned, nil
+	}
+	planned, err = plan.Members(r.tree.Copy(), new(*s), r.options())
+	return s, planned, err
+}
+
+// askToShrink puts a smaller size to the vote of the members that it would remove.
+func (r *roll) askToShrink(s *tree.Stack, planned plan.Group) (asked bool, err error) {
+	count := r.state().Size - s.Group.Size
+	if count <= 0 || r.op == nil || r.op.action != tree.Update {
+		return false, nil
+	}
+	var leaving []string
+	for _, batch := range planned.Batches {
+		leaving = append(leaving, batch.Delete...)
+	}
+	leaving = leaving[:min(count, len(leaving))]
+	for _, name := range leaving {
+		if slices.Contains(s.Group.Protected, name) && !slices.Contains(s.Group.Removed, name) {
+			return false, fmt.Errorf("the smaller size would remove member %s, which is protected from scale-in", name)
+		}
+	}
+	if r.tree.Operation.Force {
+		return false, nil
+	}
+	return r.vote(r.id, leaving)
+}
+
+func (r *roll) batches() error {
+	if progress := r.state().Roll; progress != nil && progress.Current != nil {
+		if err := r.work(*progress.Current); err != nil {
+			return err
+		}
+	} else if progress == nil {
+		if len(r.ahead) == 0 {
+			return nil
+		}
+		r.editGroup(r.id, func(g *tree.Group) { g.Roll = &tree.Roll{Operation: r.tree.Operation.Number, Phase: tree.Working} })
+	}
+	r.changing()
+	for {
+		if err := r.guard(); err != nil {
+			return err
+		}
+		if err := r.rest(); err != nil || len(r.ahead) == 0 {
+			return err
+		}
+		batch := r.ahead[0]
+		r.ahead = r.ahead[1:]
+		r.start(batch)
+		if err := r.work(batch); err != nil {
+			return err
+		}
+	}
+}
+
+// start records a batch as the one at hand, with the names and the spares that it takes.
+func (r *roll) start(batch tree.Batch) {
+	members, _ := r.tree.Count(r.id)
+	added := r.countNew(r.id, batch.Create)
+	r.editGroup(r.id, func(g *tree.Group) {
+		target := g.Size
+		if !g.Spec.Indexed {
+			target, g.Named = min(target, members-g.Spares), g.Named+added
+		}
+		if g.Spares = max(0, members+added-len(batch.Delete)-target); len(r.ahead) == 0 {
+			g.Spares = 0
+		}
+		g.Roll = new(*g.Roll)
+		g.Roll.Phase, g.Roll.Until, g.Roll.Current, g.Roll.Ahead = tree.Working, time.Time{}, &batch, r.ahead
+	})
+}
+
+func (l *life) countNew(group string, names []string) (count int) {
+	for _, name := range names {
+		if l.tree.Resource(group, name) == nil {
+			count++
+		}
+	}
+	return count
+}
+
+// work carries out the batch at hand, and records it as done.
+func (r *roll) work(batch tree.Batch) error {
+	started := time.Now()
+	if err := r.carry(r.id, batch, &r.mold); err != nil {
+		return err
+	}
+	for _, name := range broughtUp(batch) {
+		r.swept[name] = true
+	}
+	took := time.Since(started).Seconds()
+	r.editGroup(r.id, func(g *tree.Group) {
+		if g.BatchSeconds > 0 {
+			took = (took + g.BatchSeconds) / 2
+		}
+		g.BatchSeconds, g.Roll = took, new(*g.Roll)
+		g.Roll.Current, g.Roll.Done = nil, append(g.Roll.Done, batch)
+		g.Roll.Finished++
+		g.Roll.Phase, g.Roll.Until = tree.Pausing, time.Now().Add(r.shortened(batch.Pause))
+		if guard := g.Spec.Settings.Guard; guard != nil && r.steered() && len(broughtUp(batch)) > 0 {
+			g.Roll.Phase, g.Roll.Until = tree.Guarding, time.Now().Add(r.shortened(guard.Watch))
+		}
+	})
+	if r.op != nil {
+		changes := r.changes()
+		changes.Batches = append(changes.Batches, tree.Carried{Operation: r.op.number, Path: r.stack().Path, Batch: batch})
+		r.wind()
+	}
+	r.stir()
+	return nil
+}
+
+// steered reports whether approvals and the guard apply: to an update of a group that has been whole before.
+func (r *roll) steered() bool {
+	return r.op != nil && r.op.action == tree.Update && r.state().Settled != nil
+}
+
+// shortened is a pause as long as a rehearsal lets it be.
+func (l *life) shortened(seconds float64) time.Duration {
+	if rehearsal := l.tree.Root().Root.Rehearsal; rehearsal != nil && rehearsal.MaxPause != nil {
+		seconds = min(seconds, *rehearsal.MaxPause)
+	}
+	return scaling.Seconds(seconds)
+}
+
+func (l *life) editRoll(id string, change func(roll *tree.Roll)) {
+	l.editGroup(id, func(g *tree.Group) {
+		g.Roll = new(*g.Roll)
+		change(g.Roll)
+	})
+}
+
+// rest waits between two batches: for the pause, for approval, and for any scale or heal.
+// When one of those has changed the group, the rest is planned again.
+func (r *roll) rest() error {
+	defer r.hold(false)
+	between := r.job
+	between.inMember = false // a cancel takes effect here, however deep the group is
+	for err := between.stopped(); ; {
+		if err != nil {
+			return err
+		}
+		if r.crew.disturbed && r.crew.idle() {
+			if err := r.replan(); err != nil {
+				return err
+			}
+		}
+		phase, left := r.phase()
+		if phase == tree.Working && r.crew.idle() {
+			return nil
+		}
+		r.enterPhase(phase)
+		var alarm <-chan time.Time
+		if phase == tree.Pausing {
+			alarm = time.After(left)
+		}
+		err = between.doze(alarm)
+	}
+}
+
+func (r *roll) phase() (tree.Phase, time.Duration) {
+	g := r.state()
+	progress, approve := g.Roll, g.Spec.Settings.Approve
+	switch left := time.Until(progress.Until); {
+	case len(r.ahead) == 0:
+		return tree.Working, 0
+	case r.steered() && progress.Approved < progress.Finished && (approve == "each" || (approve == "first" && progress.Approved == 0)):
+		return tree.Held, 0
+	case r.op != nil && r.tree.Operation.Paused:
+		return tree.Paused, 0
+	case left > 0:
+		return tree.Pausing, left
+	}
+	return tree.Working, 0
+}
+
+func (r *roll) enterPhase(phase tree.Phase) {
+	r.hold(phase == tree.Held)
+	if progress := r.state().Roll; progress.Phase != phase {
+		r.editRoll(r.id, func(progress *tree.Roll) { progress.Phase, progress.Ahead = phase, r.ahead })
+		if phase == tree.Held {
+			r.notice(r.tree.Holder(r.stack()), fmt.Sprintf("Held for approval after batch %d of %d", progress.Finished, progress.Finished+len(r.ahead)), "")
+		}
+	}
+}
+
+// hold stops the operation's clock, or lets it go on.
+func (r *roll) hold(held bool) {
+	if held != r.held {
+		if r.held = held; held {
+			r.op.held++
+		} else {
+			r.op.held--
+		}
+		r.wind()
+	}
+}
+
+func (r *roll) replan() error {
+	r.crew.disturbed = false
+	for member := range r.tree.Queue(r.id) {
+		if member.Sound() {
+			break
+		}
+		if member.CrashLooping() && member.Revision == r.mold.Revision && r.state().Roll.Finished > 0 && r.steered() {
+			return &plan.Failure{Path: r.tree.Path(member), Err: fmt.Errorf("it keeps dying on the new definition: %s", member.Reason)}
+		}
+	}
+	planned, err := plan.Members(r.tree.Copy(), new(*r.stack()), r.options())
+	r.ahead = planned.Batches
+	r.editRoll(r.id, func(progress *tree.Roll) { progress.Ahead = r.ahead })
+	return err
+}
+
+// tidy moves the members that needed no change on to the new revision, and deletes what an earlier roll left behind.
+func (r *roll) tidy() error {
+	s := r.stack()
+	frozen := s.Group.Spec.KeepsMembers && s.Group.Spec.Rolling == nil
+	var names []string
+	for member := range r.tree.From(r.id, "") {
+		if n := len(names); (n == 0 || names[n-1] != member.Name) && r.untidy(s, member, frozen) {
+			names = append(names, member.Name)
+		}
+	}
+	inner := r.job
+	inner.inMember = true
+	return inner.each(len(names), func(j job, i int) error {
+		j.breathe()
+		release, err := j.claim(r.id, names[i])
+		if err != nil {
+			return err
+		}
+		defer release()
+		if member := j.tree.Resource(r.id, names[i]); member != nil && member.Sound() && !frozen {
+			want, err := r.mold.Member(j.tree, s, names[i])
+			if err = j.step(s, want, err); err != nil {
+				return err
+			}
+		}
+		return j.sweepMember(r.id, names[i])
+	})
+}
+
+func (r *roll) untidy(s *tree.Stack, member *tree.Resource, frozen bool) bool {
+	switch {
+	case member.Retired:
+		return true
+	case member.Nested != "":
+		return !r.swept[member.Name]
+	case frozen || member.Revision == r.mold.Revision:
+		return false
+	}
+	want, err := r.mold.Member(r.tree, s, member.Name)
+	return err == nil && want.Restates(member)
+}
+
+// end takes the roll off the group's record, unless hearth is stopping and will resume it.
+func (r *roll) end() {
+	if r.state().Roll != nil && r.alive.Err() == nil {
+		r.editGroup(r.id, func(g *tree.Group) { g.Roll, g.Spares = nil, 0 })
+		r.stir()
+	}
+}
