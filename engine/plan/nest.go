@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"hearth/engine/hot"
 	"hearth/engine/scaling"
@@ -51,7 +50,7 @@ func Rebind(t *tree.Tree, old *tree.Stack, want Want) (s *tree.Stack, reason str
 	t.PutStack(s)
 	after, err := t.ScopeFrom(s, &want.Spec)
 	if err == nil && unbound == nil {
-		err = Immutables(before, after)
+		err = after.CheckImmutable(before.Parameters).Err()
 	}
 	switch {
 	case err != nil:
@@ -69,19 +68,4 @@ func sameDefinition(a, b hot.Definition) bool {
 	return a.Type == b.Type && a.File == b.File && a.DeletionPolicy == b.DeletionPolicy && a.Open == b.Open &&
 		hot.Equal(a.Properties, b.Properties) && hot.Equal(a.Metadata, b.Metadata) && hot.Equal(a.UpdatePolicy, b.UpdatePolicy) &&
 		sameMarks(a.Properties, b.Properties)
-}
-
-// Immutables refuses a new value for a parameter that the template it had marks immutable.
-func Immutables(before, after *hot.Scope) error {
-	var problems hot.Problems
-	for _, p := range before.Template.Parameters {
-		if next, kept := after.Parameters.Lookup(p.Name); p.Immutable && kept && !hot.Pending(next) && !hot.Equal(before.Parameters.Get(p.Name), next) {
-			i := slices.IndexFunc(after.Template.Parameters, func(q *hot.Parameter) bool { return q.Name == p.Name })
-			problems = append(problems, hot.Problem{
-				Position: after.Template.Parameters[i].Position, Kind: "ImmutableParameterModified",
-				Message: fmt.Sprintf("parameter %q is immutable, so an update cannot give it another value", p.Name),
-			})
-		}
-	}
-	return problems.Err()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"hearth/engine/fault"
@@ -15,13 +16,15 @@ type Change struct {
 	Actor string
 	// Root is the record of a new stack.
 	Root *tree.Stack
-	// Revision has no number yet, unless it is one that the tree has.
+	// From holds the records that a new stack starts with, if it is a copy of another.
+	From *tree.Tree
+	// Revision has no number yet.
 	Revision  *tree.Loaded
 	Renew     *tree.Renew
 	Force     bool
 	Rehearsal *tree.Rehearsal
-	// Admit may refuse the change, given a copy of the tree with the change staged.
-	Admit func(staged *tree.Tree) error
+	// Admit may refuse the change, given a copy of the tree.
+	Admit func(*tree.Tree) error
 }
 
 // Stage puts a change's revision in a tree, and gives the operation that would reach it.
@@ -45,7 +48,9 @@ func Stage(t *tree.Tree, c Change) (tree.Operation, error) {
 		op.Fallback = cmp.Or(root.Root.Settled, root.Revision)
 	}
 	loaded := c.Revision
-	if loaded.Number == 0 {
+	if t.Root() != nil && sameRevision(t.Current().Revision, loaded.Revision) {
+		loaded = t.Current()
+	} else {
 		root.Root.Latest++
 		loaded = &tree.Loaded{Revision: new(*loaded.Revision), Bundle: loaded.Bundle}
 		loaded.Number, loaded.Created, loaded.Actor = root.Root.Latest, time.Now(), c.Actor
@@ -67,21 +72,38 @@ func Stage(t *tree.Tree, c Change) (tree.Operation, error) {
 // Apply starts a create or an update.
 func (o *Owner) Apply(ctx context.Context, c Change) error {
 	return o.command(ctx, func(j job) error {
-		if c.Admit != nil {
-			if err := c.Admit(j.tree.Copy()); err != nil {
-				return err
-			}
+		if err := c.Admit(cmp.Or(c.From, j.tree).Copy()); err != nil {
+			return err
+		}
+		if c.From != nil {
+			j.startFrom(c.From)
 		}
 		op, err := Stage(j.tree, c)
 		if err != nil {
 			return err
 		}
-		if c.Revision.Number == 0 {
-			j.changes().Revisions[op.Revision] = j.tree.Current().Revision
-		}
+		j.changes().Revisions[op.Revision] = j.tree.Current().Revision
 		j.begin(op)
 		return nil
 	})
+}
+
+func sameRevision(a, b *tree.Revision) bool {
+	return reflect.DeepEqual(a.Options, b.Options) && reflect.DeepEqual(a.Source, b.Source)
+}
+
+func (l *life) startFrom(t *tree.Tree) {
+	l.tree = t
+	changes := l.changes()
+	for number := range t.RevisionsInUse() {
+		changes.Revisions[number] = t.Revision(number).Revision
+	}
+	for s := range t.Stacks() {
+		changes.Stacks[s.Key] = s
+	}
+	for r := range t.All() {
+		changes.Resources[r.Key] = r
+	}
 }
 
 func conflict(root *tree.Stack, verb string) error {

@@ -84,9 +84,10 @@ func (j job) decide(s *tree.Stack, want plan.Want) (plan.Decision, error) {
 		return d, err
 	}
 	kind := want.Kind
+	if err := j.config.Admit(j.tree.Root().Root, kind); err != nil {
+		return d, err
+	}
 	switch {
-	case kind.Unavailable != "":
-		return d, fmt.Errorf("type %s cannot be run: %s", kind.Name, kind.Unavailable)
 	case d.Action == plan.Create && d.Old == nil && j.tree.Len() >= 2*j.config.MaxResources: // replaced ones count until they go
 		return d, plan.TooMany(j.config.MaxResources)
 	case d.Action != plan.Create && j.op != nil && j.tree.EnvAt(s, want.Revision).Restricted(want.Name, string(d.Action)):

@@ -110,7 +110,7 @@ func (j job) demolish(r *tree.Resource, keep bool) error {
 		err := j.empty(j.setStackStatus(s.ID, tree.Delete, tree.InProgress, ""), keep)
 		if j.settleStack(s.ID, tree.Delete, err); err == nil {
 			j.tree.DropStack(s)
-			j.changes().Stacks[s.Key] = nil
+			j.changes().Stacks[s.Key], j.pending.Dropped = nil, append(j.pending.Dropped, s.ID)
 			delete(j.crews, s.ID)
 		}
 		return err

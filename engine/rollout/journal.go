@@ -58,8 +58,7 @@ func (l *life) write() {
 		close(c.taken)
 		l.mu.Unlock()
 		if c.err = l.config.Commit(changes); c.err == nil {
-			l.config.Committed(l.Owner, snapshot, changes)
-			l.feed.publish(snapshot, places)
+			l.config.Committed(l.Owner, snapshot, changes, func() { l.feed.publish(snapshot, places) })
 		}
 		l.mu.Lock()
 		if c.err != nil {

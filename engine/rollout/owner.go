@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hearth/engine/fault"
+	"hearth/engine/resource"
 	"hearth/engine/store"
 	"hearth/engine/tree"
 )
@@ -22,8 +23,10 @@ import (
 type Config struct {
 	// Commit makes changes durable.
 	Commit func(*store.Changes) error
-	// Committed hears of each commit, in order, before its snapshot is published. It must not block.
-	Committed              func(*Owner, *tree.Tree, *store.Changes)
+	// Committed hears of each commit, in order, and calls publish to make its snapshot visible. It must not block.
+	Committed func(o *Owner, t *tree.Tree, changes *store.Changes, publish func())
+	// Admit refuses a type that the stack may not use.
+	Admit                  func(*tree.Root, *resource.Type) error
 	MaxResources, MaxDepth int
 	// SignalURL is what a signed URL's key is added to.
 	SignalURL string

@@ -23,6 +23,8 @@ type Changes struct {
 	Revisions  map[int]*tree.Revision
 	Batches    []tree.Carried
 	Events     []tree.Event
+	// Dropped holds the ids of the stacks that are deleted.
+	Dropped []string
 	// Expired is the history that is no longer kept.
 	Expired Expired
 }

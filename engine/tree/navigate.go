@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hearth/engine/hot"
 	"hearth/engine/resource"
 )
 
@@ -147,5 +148,23 @@ func (t *Tree) Instance(r *Resource) *resource.Instance {
 	return &resource.Instance{
 		Handle: r.Handle, Token: r.Token, Name: r.Name, StackName: s.Name, Project: t.root.Root.Project,
 		Path: s.Child(r.Name), Properties: r.Properties, Metadata: r.Metadata,
+	}
+}
+
+// ShareWith has a record that was just read share what it has in common with another.
+// The members of a group are much alike, and were shared before they were stored.
+func (r *Resource) ShareWith(other *Resource) {
+	share := func(text *string, with string) {
+		if *text == with {
+			*text = with
+		}
+	}
+	share(&r.Stack, other.Stack)
+	share(&r.Type, other.Type)
+	share(&r.Kind, other.Kind)
+	share(&r.Reason, other.Reason)
+	share(&r.ID, r.Token)
+	if r.Member && r.Stack == other.Stack && r.Revision == other.Revision && hot.Equal(r.Properties, other.Properties) {
+		r.Properties = other.Properties
 	}
 }
