@@ -78,19 +78,28 @@ func (c *call) eventQuery() store.EventQuery {
 		events.States = append(events.States, status)
 	}
 	for _, key := range q.Values["sort_keys"] {
-		if !slices.Contains([]string{"event_time", "created_at", "resource_type"}, key) {
-			q.fail("sort_keys: %q is not event_time or resource_type", key)
+		if _, known := eventOrders[key]; !known {
+			q.fail("sort_keys: %q is not one of event_time, resource_type, name and status", key)
 		}
 	}
 	return events
 }
 
-// events pages in the store, which keeps events by time. Only an order by type has to read them all.
+// eventOrders gives the text that each sort key orders by, and nil for time.
+var eventOrders = map[string]func(tree.Event) string{
+	"event_time": nil, "created_at": nil, "updated_at": nil,
+	"resource_type": func(e tree.Event) string { return e.Type },
+	"name":          func(e tree.Event) string { return e.Resource },
+	"status":        func(e tree.Event) string { return e.Label() },
+}
+
+// events pages in the store, which keeps events by time. Only another order has to read them all.
 func (c *call) events(q store.EventQuery, limit int) ([]tree.Event, error) {
 	if limit == 0 {
 		return nil, nil
 	}
-	if c.query.Get("sort_keys") != "resource_type" {
+	key := eventOrders[c.query.Get("sort_keys")]
+	if key == nil {
 		q.Limit = limit
 		return c.engine.Events(c.Request().Context(), c.stack, q)
 	}
@@ -101,7 +110,7 @@ func (c *call) events(q store.EventQuery, limit int) ([]tree.Event, error) {
 		if q.Descending {
 			a, b = b, a
 		}
-		return strings.Compare(a.Type, b.Type)
+		return strings.Compare(key(a), key(b))
 	})
 	events = events[slices.IndexFunc(events, func(e tree.Event) bool { return e.ID == marker })+1:]
 	return events[:min(limit, len(events))], err

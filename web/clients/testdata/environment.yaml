@@ -1,0 +1,4 @@
+parameters:
+  password: correct-horse
+parameter_defaults:
+  region: north
