@@ -40,12 +40,12 @@ type Server struct {
 	sockets  chan struct{} // holds one item for each open websocket
 }
 
-// New takes the data folder and the address, and resumes the stacks. Serve must follow.
+// New takes the data folder and the address, and resumes the stacks. Serve or Close must follow.
 func New(config Config) (*Server, error) {
 	config = config.withDefaults()
 	s := &Server{config: config, log: config.Logger, sockets: make(chan struct{}, config.MaxSockets)}
 	if err := s.open(); err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, s.Close())
 	}
 	s.Gate = access.New(s.store, config.Token)
 	s.Metrics = metrics.New(s.Engine)
@@ -119,7 +119,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	stop()
 	work.Wait()
 	s.listener = nil
-	return errors.Join(err, s.close())
+	return errors.Join(err, s.Close())
 }
 
 func (s *Server) accept(server *http.Server) error {
@@ -129,7 +129,11 @@ func (s *Server) accept(server *http.Server) error {
 	return server.Serve(s.listener)
 }
 
-func (s *Server) close() (err error) {
+// ServeHTTP answers one request, for callers that do without Serve.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+
+// Close closes a server whose Serve was never called.
+func (s *Server) Close() (err error) {
 	if s.listener != nil {
 		err = s.listener.Close()
 	}

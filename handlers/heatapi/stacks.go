@@ -3,7 +3,6 @@ package heatapi
 import (
 	"cmp"
 	"encoding/json/jsontext"
-	"strings"
 	"time"
 
 	"hearth/engine"
@@ -36,13 +35,13 @@ type stackSummary struct {
 type stackDetail struct {
 	stackSummary
 
-	TemplateDescription string            `json:"template_description"`
-	Parameters          map[string]string `json:"parameters"`
-	DisableRollback     bool              `json:"disable_rollback"`
-	TimeoutMinutes      *int              `json:"timeout_mins"`
-	NotificationTopics  []string          `json:"notification_topics"`
-	Capabilities        []string          `json:"capabilities"`
-	Outputs             []output          `json:"outputs,omitzero"`
+	TemplateDescription string         `json:"template_description"`
+	Parameters          jsontext.Value `json:"parameters"`
+	DisableRollback     bool           `json:"disable_rollback"`
+	TimeoutMinutes      *int           `json:"timeout_mins"`
+	NotificationTopics  []string       `json:"notification_topics"`
+	Capabilities        []string       `json:"capabilities"`
+	Outputs             []output       `json:"outputs,omitzero"`
 	// Group is there for a group's own stack.
 	Group *GroupState `json:"group,omitzero"`
 	// Resources is there in the preview of a create.
@@ -127,7 +126,7 @@ func templateOf(s engine.Stack) *hot.Template {
 func (c *call) detail(s engine.Stack) stackDetail {
 	options := s.Tree.Current().Options
 	d := stackDetail{
-		stackSummary: c.summary(s), Parameters: parametersOf(s),
+		stackSummary: c.summary(s), Parameters: plain(parametersOf(s)),
 		DisableRollback: !options.Rollback, TimeoutMinutes: orNull(options.TimeoutMinutes),
 	}
 	if g := s.Group; g != nil {
@@ -142,39 +141,11 @@ func (c *call) detail(s engine.Stack) stackDetail {
 	return d
 }
 
-// parametersOf gives every value as text, as Heat does.
-func parametersOf(s engine.Stack) map[string]string {
-	project := s.Tree.Root().Root.Project
-	texts := map[string]string{"OS::stack_id": s.ID, "OS::stack_name": s.Name, "OS::project_id": project}
-	scope := scopeOf(s)
-	if scope == nil {
-		return texts
+func parametersOf(s engine.Stack) *hot.Map {
+	if scope := scopeOf(s); scope != nil {
+		return scope.ShowParameters()
 	}
-	if !scope.Template.Raw.Has("heat_template_version") {
-		arn := "arn:openstack:heat::" + project + ":stacks/" + s.Name + "/" + s.ID
-		texts = map[string]string{"AWS::StackId": arn, "AWS::StackName": s.Name, "AWS::Region": "ap-southeast-1"}
-	}
-	for _, parameter := range scope.Template.Parameters {
-		texts[parameter.Name] = parameterText(parameter, hot.Mask(scope.Parameters.Get(parameter.Name)))
-	}
-	return texts
-}
-
-func parameterText(parameter *hot.Parameter, value any) string {
-	list, isList := value.([]any)
-	switch {
-	case parameter.Hidden || value == hot.Masked:
-		return hot.Masked
-	case parameter.Type == "json":
-		return hot.Dumps(value)
-	case isList:
-		items := make([]string, len(list))
-		for i, item := range list {
-			items[i] = hot.Text(item)
-		}
-		return strings.Join(items, ",")
-	}
-	return hot.Text(value)
+	return hot.NewMap("OS::stack_id", s.ID, "OS::stack_name", s.Name, "OS::project_id", s.Tree.Root().Root.Project)
 }
 
 func showStack(c *call) error {

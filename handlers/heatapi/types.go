@@ -156,13 +156,14 @@ type dialect struct {
 	versionKey, version     string
 	param, reference, getAt string
 	// word spells a key, given in HOT's spelling.
-	word      func(string) string
-	parameter func(declaration *hot.Map) *hot.Map
+	word func(string) string
+	// parameters respells HOT's declarations.
+	parameters func(*hot.Map) *hot.Map
 }
 
 var dialects = map[string]dialect{
 	"hot": {"heat_template_version", "2016-10-14", "get_param", "get_resource", "get_attr", strings.ToLower, func(m *hot.Map) *hot.Map { return m }},
-	"cfn": {"HeatTemplateFormatVersion", "2012-12-12", "Ref", "Ref", "Fn::GetAtt", func(s string) string { return strings.ToUpper(s[:1]) + s[1:] }, cfnParameter},
+	"cfn": {"HeatTemplateFormatVersion", "2012-12-12", "Ref", "Ref", "Fn::GetAtt", func(s string) string { return strings.ToUpper(s[:1]) + s[1:] }, cfnParameters},
 }
 
 // typeTemplate makes a provider template that wraps a type.
@@ -182,7 +183,7 @@ func typeTemplate(c *call) error {
 	parameters, properties, outputs := hot.NewMap(), hot.NewMap(), hot.NewMap()
 	for _, key := range kind.Properties.Names() {
 		if p := kind.Properties[key]; !p.Unsupported {
-			parameters.Set(key, d.parameter(parameterFor(&p)))
+			parameters.Set(key, parameterFor(&p))
 			properties.Set(key, hot.NewMap(d.param, key))
 		}
 	}
@@ -192,9 +193,25 @@ func typeTemplate(c *call) error {
 	}
 	outputs.Set("OS::stack_id", hot.NewMap(d.word("value"), hot.NewMap(d.reference, name)))
 	return c.ok(hot.NewMap(
-		d.versionKey, d.version, d.word("description"), "A template around one "+kind.Name, d.word("parameters"), parameters,
+		d.versionKey, d.version, d.word("description"), "A template around one "+kind.Name, d.word("parameters"), d.parameters(parameters),
 		d.word("resources"), hot.NewMap(name, hot.NewMap(d.word("type"), kind.Name, d.word("properties"), properties)), d.word("outputs"), outputs,
 	))
+}
+
+// cfnParameters uses the description that validate gives, which is in CloudFormation's spelling.
+func cfnParameters(declarations *hot.Map) *hot.Map {
+	respelt := hot.NewMap()
+	template := hot.NewMap("heat_template_version", "2016-10-14", "parameters", declarations)
+	if bundle, _ := hot.Load(hot.Source{Template: string(plain(template))}); bundle != nil { // its faults would be the schema's
+		for _, p := range bundle.Root.Parameters {
+			described := p.Describe(nil, nil).Without("Label")
+			if !p.Hidden {
+				described = described.Without("NoEcho")
+			}
+			respelt.Set(p.Name, described)
+		}
+	}
+	return respelt
 }
 
 var parameterTypes = map[schema.Kind]string{

@@ -2,8 +2,6 @@ package heatapi
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource"
@@ -44,7 +42,7 @@ type validation struct {
 func (v *validation) describe(template *hot.Template, env *hot.Environment, given *hot.Map, facade *hot.Definition) *hot.Map {
 	parameters := hot.NewMap()
 	for _, p := range template.Parameters {
-		parameters.Set(p.Name, describeParameter(template, p, given.Get(p.Name), env.ParameterDefaults.Get(p.Name)))
+		parameters.Set(p.Name, p.Describe(given.Get(p.Name), env.ParameterDefaults.Get(p.Name)))
 	}
 	answer := hot.NewMap("Description", cmp.Or(template.Description, noDescription), "Parameters", parameters)
 	if groups := template.Raw.Get("parameter_groups"); len(template.ParameterGroups) > 0 {
@@ -100,60 +98,3 @@ type unknowns struct{}
 func (unknowns) Reference(string) (any, error)                { return hot.Unknown{}, nil }
 func (unknowns) Attribute(string, string, []any) (any, error) { return hot.Unknown{}, nil }
 func (unknowns) Attributes(string) (any, error)               { return hot.Unknown{}, nil }
-
-func describeParameter(template *hot.Template, p *hot.Parameter, given, fallback any) *hot.Map {
-	declared, _ := hot.Select(template.Raw, []any{"parameters", p.Name}).(*hot.Map)
-	answer := cfnParameter(declared.With("type", p.Type))
-	if cfn, ok := hot.Select(template.Raw, []any{"Parameters", p.Name}).(*hot.Map); ok {
-		answer = cfn
-	}
-	answer = answer.Merge(hot.NewMap("Description", p.Description, "NoEcho", strconv.FormatBool(p.Hidden), "Label", cmp.Or(p.Label, p.Name)))
-	if fallback != nil {
-		answer.Set("Default", fallback)
-	}
-	if given != nil && hot.Known(given) {
-		answer.Set("Value", given)
-	}
-	if p.Hidden {
-		return maskKeys(answer, []string{"Default", "Value"})
-	}
-	return answer
-}
-
-var (
-	cfnTypes = map[any]string{"string": "String", "number": "Number", "boolean": "Boolean", "json": "Json", "comma_delimited_list": "CommaDelimitedList"}
-	// cfnKeys holds CloudFormation's key for each path in a HOT parameter, or in one of its constraints.
-	cfnKeys = [][2]string{
-		{"Description", "description"}, {"Default", "default"}, {"NoEcho", "hidden"}, {"Tags", "tags"},
-	}
-	cfnConstraintKeys = [][2]string{
-		{"MinLength", "length min"}, {"MaxLength", "length max"}, {"MinValue", "range min"}, {"MaxValue", "range max"},
-		{"Step", "modulo step"}, {"Offset", "modulo offset"}, {"AllowedValues", "allowed_values"}, {"AllowedPattern", "allowed_pattern"},
-		{"CustomConstraint", "custom_constraint"},
-	}
-)
-
-// cfnParameter respells a HOT parameter's declaration as CloudFormation's, which is how validate answers too.
-func cfnParameter(declared *hot.Map) *hot.Map {
-	answer := hot.NewMap("Type", cfnTypes[declared.Get("type")])
-	respell := func(from any, keys [][2]string) {
-		for _, key := range keys {
-			if value := hot.Select(from, hot.ValueOf(strings.Fields(key[1])).([]any)); value != nil {
-				answer.Set(key[0], value)
-			}
-		}
-	}
-	respell(declared, cfnKeys)
-	constraints, _ := declared.Get("constraints").([]any)
-	var descriptions []string
-	for _, constraint := range constraints {
-		respell(constraint, cfnConstraintKeys)
-		if description, ok := hot.Select(constraint, []any{"description"}).(string); ok {
-			descriptions = append(descriptions, description)
-		}
-	}
-	if len(descriptions) > 0 {
-		answer.Set("ConstraintDescription", strings.Join(descriptions, " "))
-	}
-	return answer
-}
