@@ -24,6 +24,7 @@ var Delay = resource.Type{
 			Update: schema.InPlace, Doc: "The actions that wait.",
 		},
 	},
+	NoID: true,
 	Validate: func(s resource.Spec, timeout time.Duration) error {
 		if longest := delayOf(s.Properties, 1); timeout > 0 && longest > timeout {
 			return schema.Bad("min_wait", "with its jitter, the delay can be longer than the stack's timeout of %s", timeout)

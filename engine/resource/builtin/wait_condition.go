@@ -31,6 +31,7 @@ func (n waitNames) asType(name string, timeout schema.Kind) resource.Type {
 			n.count:   {Kind: schema.Integer, Default: 1, Min: new(1.0), Update: schema.InPlace, Doc: "The number of signals to wait for."},
 		},
 		Attributes: schema.Attributes{n.data: "JSON text that maps the id of each signal counted to its data."},
+		NoID:       true,
 		Outside:    true,
 		Create:     n.wait,
 		Update:     n.wait,
