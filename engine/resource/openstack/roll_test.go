@@ -228,7 +228,7 @@ func TestRollOfTwentyServers(t *testing.T) {
 	}()
 	s.await("CREATE_COMPLETE")
 	s.agrees(20, "m1.tiny")
-	addresses := s.Client.Output(s.stack, "addresses").([]any)
+	addresses := s.Output(s.stack, "addresses").([]any)
 
 	s.update(webtest.Body{"flavor": "m1.small"})
 	for kill := range 10 {
@@ -241,7 +241,7 @@ func TestRollOfTwentyServers(t *testing.T) {
 	}
 	s.await("UPDATE_COMPLETE")
 	s.agrees(20, "m1.small")
-	if after := s.Client.Output(s.stack, "addresses").([]any); !slices.Equal(after, addresses) {
+	if after := s.Output(s.stack, "addresses").([]any); !slices.Equal(after, addresses) {
 		t.Errorf("the addresses went from %v to %v", addresses, after)
 	}
 
