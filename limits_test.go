@@ -54,7 +54,7 @@ func pastLimits() map[string]webtest.Body {
 		"a repeat that explodes":    {"template": value("{repeat: {template: <a>, for_each: {" + product[3:] + "}}}")},
 		"a large template":          {"template": head + "#" + strings.Repeat("x", hot.MaxFileSize)},
 		"a template of many values": {"template": value("[" + strings.Repeat("0,", hot.MaxNodes) + "]")},
-		"too many processes":        {"template": head + "resources: {a: " + group(100_000, `{type: Hearth::Process, properties: {command: [sleep, "60"]}}`) + "}"},
+		"too many processes":        {"template": head + "resources: {a: " + group(20, `{type: Hearth::Process, properties: {command: [sleep, "60"]}}`) + "}"},
 	}
 }
 

@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"hearth/engine"
 	"hearth/engine/access"
 	"hearth/engine/check"
 	"hearth/engine/resource"
-	"hearth/engine/resource/builtin"
-	"hearth/engine/resource/heattypes"
 	"hearth/engine/resource/local"
+	"hearth/engine/resource/openstack"
 	"hearth/handlers/cli"
 	"hearth/web"
 )
@@ -57,7 +57,8 @@ Start with "hearth serve", and open the link that it prints.`,
 
 func offlineCatalog() (*resource.Catalog, error) {
 	types, err := local.Types(local.Config{})
-	return resource.NewCatalog(heattypes.Types(), builtin.Types(), types), err
+	cloud, cloudErr := openstack.Types("")
+	return engine.NewCatalog(append(types, cloud...)), errors.Join(err, cloudErr)
 }
 
 func serveCommand() *cobra.Command {

@@ -45,7 +45,7 @@ func (c *call) request(b *body, old tree.Options) (engine.Request, error) {
 	}
 	var err error
 	r.Source.Name = address
-	r.Source.Template, err = "", notSupported("template_url")
+	r.Source.Template, err = c.engine.Fetch(c.Request().Context(), address)
 	return r, err
 }
 

@@ -88,7 +88,7 @@ func (c *call) summary(s engine.Stack) stackSummary {
 	return summary
 }
 
-func ownerOf(s engine.Stack) string { return s.Tree.Current().Actor }
+func ownerOf(s engine.Stack) string { return s.Tree.Root().Root.Owner }
 
 func deletionTime(s *tree.Stack) time.Time {
 	if s.Root == nil {
