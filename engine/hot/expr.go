@@ -15,6 +15,8 @@ type evaluator struct {
 	scope *Scope
 	with  Resolver // nil before resources exist
 	work  int
+	// overdrawn is set when the other resources, or outputs, of the scope have used up MaxStackSize.
+	overdrawn bool
 	// readResource is set when a function needed a resource and there was no resolver.
 	readResource bool
 	named        []verdict // of the template's conditions, during Bind
@@ -200,6 +202,8 @@ func (c *call) eval(e *evaluator) any {
 	args := present(c.args.eval(e))
 	if e.work > maxWork || e.full() {
 		return Unknown{}
+	} else if e.overdrawn {
+		return e.fail(c.site, c.fn.name, errTooMuch, false)
 	}
 	var read marks
 	opened := c.fn.reads(args, &read)

@@ -22,8 +22,29 @@ type merger struct {
 func (m *merger) merge(old, next sections, r *environmentReader) sections {
 	old.parameters = m.mergeSection(old.parameters, r, "parameters")
 	old.defaults = m.mergeSection(old.defaults, r, "parameter_defaults")
-	next.parameters, next.defaults = nil, nil
+	old.registry = mergeRegistries(old.registry, next.registry, r)
+	next.parameters, next.defaults, next.registry = nil, nil, nil
 	return old.overlay(next)
+}
+
+// mergeRegistries lays a later file's entries over the earlier ones, at the top level only, as Heat does.
+func mergeRegistries(old, next *Map, r *environmentReader) *Map {
+	if old.Len() == 0 {
+		return next
+	}
+	out := old.clone(next.Len())
+	for name, v := range next.All() {
+		at := r.root.field("resource_registry").field(name).key
+		if v == nil {
+			r.warnf(at, "resource_registry: null has no effect on the entry %s of an earlier file", quote(name))
+			continue
+		}
+		if replaced, _ := old.Get(name).(*Map); replaced.Len() > 0 {
+			r.warnf(at, "resource_registry: this replaces all the entries that earlier files have under %s", quote(name))
+		}
+		out.Set(name, v)
+	}
+	return out
 }
 
 func (m *merger) mergeSection(old *Map, r *environmentReader, name string) *Map {
@@ -39,6 +60,8 @@ func (m *merger) mergeSection(old *Map, r *environmentReader, name string) *Map 
 			// refused, but only in the first section with any: Heat drops it from later ones.
 			if name != "parameters" || old.Len() == 0 || m.declared()[f.name] != nil {
 				out.Set(f.name, f.value)
+			} else {
+				r.warnf(f.key, "no template has a parameter %s, so this value has no effect", quote(f.name))
 			}
 			continue
 		}

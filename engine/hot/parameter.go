@@ -1,8 +1,11 @@
 package hot
 
 import (
+	"errors"
 	"slices"
 	"strings"
+
+	"hearth/engine/hot/internal/python"
 )
 
 // The types of parameters, in HOT's spelling.
@@ -54,7 +57,7 @@ func (c *compiler) readParameters(section *node) {
 		c.enter("parameters", f.name)
 		before := c.errors
 		p := c.parameter(f)
-		if c.errors == before && p.Default != nil {
+		if c.errors == before && p.Default != nil && !c.stalled {
 			c.checkDefault(p, f.field(c.t.version.word("default")))
 		}
 		p.broken = c.errors > before
@@ -109,6 +112,7 @@ func (c *compiler) checkDefault(p *Parameter, f field) {
 		}
 	}
 	if err != nil && checked {
+		c.stalled = errors.Is(err, python.ErrSlowMatch)
 		c.refuse(kindSchema, f.at, "%s: the default is not valid: %v", c.where, err)
 	}
 	if err == nil && !slices.ContainsFunc(p.Constraints, Constraint.checkedOnUse) {
@@ -134,11 +138,12 @@ func (p *Parameter) bind(in *Inputs, r *report) any {
 	if given == nil && !in.Partial && !p.broken {
 		r.add(p.problem(kindMissing, "it has no default, and no value is given"))
 	}
-	if given == nil || p.broken {
+	if given == nil || p.broken || r.stalled {
 		return conceal(Unknown{}, p.Hidden)
 	}
 	v, err := p.accept(given, in)
 	if err != nil {
+		r.stalled = errors.Is(err, python.ErrSlowMatch)
 		r.add(p.problem("", err.Error()))
 		return conceal(Unknown{}, p.Hidden)
 	}

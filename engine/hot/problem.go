@@ -100,6 +100,7 @@ type report struct {
 	file             string
 	problems         Problems
 	errors, warnings int
+	stalled          bool // a pattern ran out of time, so no more values are checked
 }
 
 func (r *report) add(p Problem) {

@@ -30,6 +30,8 @@ type Scope struct {
 	verdicts []verdict
 	names    []string // of the resources that functions name; "" if not known
 	layout   *layout
+
+	resourceLoad, outputLoad ledger
 }
 
 // Bind coerces and checks the parameters and decides the conditions. It is called per member, so it is cheap.
@@ -181,12 +183,13 @@ type AttributeUse struct {
 // AttributeUses lists the attributes that resources and outputs read, in the arms of `if` that are taken.
 // Heat refuses a template that reads an attribute which the type lacks, even in an output.
 func (s *Scope) AttributeUses() (found []AttributeUse) {
+	e := s.evaluator(nil)
 	visit := func(u use, how reach) {
 		ref, ok := u.(*reference)
 		if !ok || ref.attribute == nil || how != certain {
 			return
 		}
-		name := s.evaluator(nil).value(ref.attribute)
+		name := e.value(ref.attribute)
 		if r := s.Resource(s.target(ref)); r != nil && name != nil && marksOf(name) == 0 {
 			found = append(found, AttributeUse{ref.Position, ref.where, r, Text(name)})
 		}

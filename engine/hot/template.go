@@ -54,6 +54,7 @@ type Output struct {
 	Position
 	Name, Description string
 
+	index int
 	gate  *gate
 	value expr
 	uses  []use
@@ -188,7 +189,7 @@ func (c *compiler) conditionHint(f field) string {
 func (c *compiler) output(f field) *Output {
 	v := c.t.version
 	c.enter("outputs", f.name)
-	o := &Output{Position: c.position(f.key), Name: f.name, Description: f.text(v.word("description")), value: refused{}}
+	o := &Output{index: len(c.t.Outputs), Position: c.position(f.key), Name: f.name, Description: f.text(v.word("description")), value: refused{}}
 	value := f.field(v.word("value"))
 	if value.node == nil {
 		m, _ := f.asMap()

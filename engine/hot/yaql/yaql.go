@@ -18,7 +18,7 @@ const (
 	maxLength = 64 << 10
 	maxDepth  = 200
 	// maxWork bounds one evaluation: each step costs stepCost, and each byte of text that is made or searched costs 1.
-	maxWork  = 256 << 20
+	maxWork  = 192 << 20
 	stepCost = 48
 	// maxMatching bounds the time in regular expressions, whose work cannot be counted.
 	maxMatching = 2 * time.Second
