@@ -52,7 +52,9 @@ parameter_groups: [{label: g, parameters: [p]}]`, "parameters: {p: '* * * * *'}\
 		exercise(t, source)
 		if b, _ := Load(source); b != nil {
 			b.Env.Child("web1", "My::Alias").Child("leaf", "Short::X").Value()
-			b.Patch(Source{Environment: environment}, nil)
+			if next, problems := b.Patch(Source{Environment: environment}, nil); problems.Err() == nil {
+				mustLoad(t, next)
+			}
 		}
 	})
 }
