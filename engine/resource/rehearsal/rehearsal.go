@@ -48,6 +48,9 @@ func (s simulator) standIn(t *resource.Type) *resource.Type {
 	if t.Nested != nil || t.Group != nil {
 		standIn.Reference, standIn.Attribute = t.Reference, t.Attribute
 	}
+	if t.Name == "AWS::EC2::EIP" { // its reference is an address, which an id would not pass for
+		standIn.Reference = func(v resource.View) (any, error) { return placeholder(v, "address", nil) }
+	}
 	return standIn
 }
 
