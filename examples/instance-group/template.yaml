@@ -2,7 +2,7 @@ heat_template_version: 2021-04-16
 
 description: |
   Instance group
-  Heat's fixed-size group of EC2-style instances, behind a TCP balancer. The
+  Heat's fixed-size group of EC2-style instances, behind a balancer. The
   environment maps each instance to a local process.
 
 parameters:
@@ -24,7 +24,7 @@ resources:
     properties:
       AvailabilityZones: [local]
       Listeners:
-        - {LoadBalancerPort: {get_param: port}, InstancePort: 80, Protocol: TCP}
+        - {LoadBalancerPort: {get_param: port}, InstancePort: 80, Protocol: HTTP}
 
   config:
     type: AWS::AutoScaling::LaunchConfiguration

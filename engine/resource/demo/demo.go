@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"html/template"
 	"io"
 	"log/slog"
@@ -111,8 +110,13 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Hue gives each version its own colour.
-func (s *server) Hue() uint32 { return crc32.ChecksumIEEE([]byte(s.Version)) % 360 }
+// Hue gives each version a colour, a golden angle away from that of the version before it.
+func (s *server) Hue() (degrees int) {
+	for _, r := range s.Version {
+		degrees = (degrees + 137*int(r)) % 360
+	}
+	return degrees
+}
 
 // Uptime is shown on the page.
 func (s *server) Uptime() time.Duration { return time.Since(s.started).Round(time.Second) }

@@ -28,8 +28,14 @@ func (m *Machine) command() *resource.Type {
 		Privileged: true, Outside: true,
 		Validate: validateProgram,
 		Create:   m.Root.Step(m.run),
-		Delete:   m.Root.Step(m.remove),
-		Log:      m.Root.Log,
+		// A run that an update or a cancel left behind is seen out before the next begins.
+		Holds: func(old *resource.Instance, _ resource.Spec) bool { return !old.Attributes.Has("output") },
+		Release: m.Root.Step(func(ctx context.Context, in *resource.Instance, folder keeper.Folder) error {
+			_, err := m.outcome(ctx, in, folder)
+			return err
+		}),
+		Delete: m.Root.Step(m.remove),
+		Log:    m.Root.Log,
 	}
 }
 
@@ -51,10 +57,8 @@ func (m *Machine) run(ctx context.Context, in *resource.Instance, folder keeper.
 			return err
 		}
 	}
-	exit, err := folder.Wait(ctx)
-	if errors.Is(err, context.DeadlineExceeded) { // or a retry would run beside it
-		return errors.Join(err, m.down(context.WithoutCancel(ctx), in, folder))
-	} else if err != nil {
+	exit, err := m.outcome(ctx, in, folder)
+	if err != nil {
 		return err
 	}
 	if !exit.Succeeded() {
@@ -66,4 +70,13 @@ func (m *Machine) run(ctx context.Context, in *resource.Instance, folder keeper.
 	}
 	in.Attributes = hot.NewMap("output", output)
 	return err
+}
+
+// outcome waits for the command to end. The stack's timeout stops it, and any other interruption leaves it running.
+func (m *Machine) outcome(ctx context.Context, in *resource.Instance, folder keeper.Folder) (keeper.Exit, error) {
+	exit, err := folder.Wait(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		err = errors.Join(err, m.down(context.WithoutCancel(ctx), in, folder))
+	}
+	return exit, err
 }

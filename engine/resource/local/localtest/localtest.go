@@ -38,7 +38,7 @@ func Want[T comparable](what string, got, want T) error {
 	return nil
 }
 
-// Traffic describes steady load.
+// Traffic describes steady load on kept connections.
 type Traffic struct {
 	URL     string
 	Clients int
@@ -46,8 +46,6 @@ type Traffic struct {
 	Body string
 	// Gap is each client's pause between two requests.
 	Gap time.Duration
-	// Reconnect opens a connection for each request.
-	Reconnect bool
 }
 
 // Tally is the outcome of some Traffic.
@@ -66,7 +64,7 @@ func (t Traffic) Start(tb testing.TB) (stop func() Tally) {
 	tally := Tally{Versions: map[string]int{}}
 	for range t.Clients {
 		clients.Go(func() {
-			transport := &http.Transport{DisableKeepAlives: t.Reconnect}
+			transport := &http.Transport{}
 			defer transport.CloseIdleConnections()
 			for ; ctx.Err() == nil; time.Sleep(t.Gap) {
 				version, err := t.send(&http.Client{Transport: transport, Timeout: time.Minute})
