@@ -8,7 +8,7 @@ import (
 	"hearth/engine/tree"
 )
 
-// NewStack makes the stack to nest in a new resource, and links the two.
+// NewStack adds the stack to nest in a new resource, and links the two.
 func NewStack(t *tree.Tree, in *tree.Stack, r *tree.Resource, want Want, id string) *tree.Stack {
 	const longest = 200 // Heat's clients take names of up to 255 characters
 	name := in.Name + "-" + r.Name
@@ -16,7 +16,7 @@ func NewStack(t *tree.Tree, in *tree.Stack, r *tree.Resource, want Want, id stri
 	r.Nested = id
 	s := &tree.Stack{
 		Key: t.NextKey(), ID: id, Name: name, Parent: in.ID, Path: in.Child(r.Name), Created: r.Created,
-		Status: tree.Status{Action: tree.Init, State: tree.Complete}, Revision: want.Revision, Definition: &want.Written,
+		Status: tree.Status{Action: tree.Init, State: tree.Complete}, Revision: want.Revision, Definition: new(want.Written),
 	}
 	if want.Kind.Group != nil {
 		// The seed is the same in a preview as in the apply after it, and differs from that of the group replaced.
@@ -28,25 +28,20 @@ func NewStack(t *tree.Tree, in *tree.Stack, r *tree.Resource, want Want, id stri
 		}
 		s.Group = &tree.Group{Seed: scaling.RandomName(seed, 0)}
 	}
+	t.PutStack(s)
 	return s
 }
 
 // Rebind puts a nested template's stack on the wanted definition. It says why the stack differs from
 // what it was, if it does; its resources are for the caller to look at. On an error the tree is as it was.
 func Rebind(t *tree.Tree, old *tree.Stack, want Want) (s *tree.Stack, reason string, err error) {
-	if old.Action == tree.Init {
-		t.PutStack(old)
-		if _, err = t.ScopeFrom(old, &want.Spec); err == nil {
-			return old, "it is new", nil
-		}
-	}
-	if err == nil && old.Revision == want.Revision && sameDefinition(*old.Definition, want.Written) {
+	if old.Revision == want.Revision && sameDefinition(old.Definition, &want.Written) {
 		_, err = t.ScopeFrom(old, &want.Spec)
 		return old, "", err
 	}
 	before, unbound := t.Scope(old)
 	s = new(*old)
-	s.Revision, s.Definition = want.Revision, &want.Written
+	s.Revision, s.Definition = want.Revision, new(want.Written)
 	t.PutStack(s)
 	after, err := t.ScopeFrom(s, &want.Spec)
 	if err == nil && unbound == nil {
@@ -64,8 +59,9 @@ func Rebind(t *tree.Tree, old *tree.Stack, want Want) (s *tree.Stack, reason str
 	return s, reason, nil
 }
 
-func sameDefinition(a, b hot.Definition) bool {
+func sameDefinition(a, b *hot.Definition) bool {
 	return a.Type == b.Type && a.File == b.File && a.DeletionPolicy == b.DeletionPolicy && a.Open == b.Open &&
-		hot.Equal(a.Properties, b.Properties) && hot.Equal(a.Metadata, b.Metadata) && hot.Equal(a.UpdatePolicy, b.UpdatePolicy) &&
-		sameMarks(a.Properties, b.Properties)
+		same(a.Properties, b.Properties) && same(a.Metadata, b.Metadata) && same(a.UpdatePolicy, b.UpdatePolicy)
 }
+
+func same(a, b *hot.Map) bool { return a == b || (hot.Equal(a, b) && sameMarks(a, b)) }

@@ -20,7 +20,7 @@ func Regroup(t *tree.Tree, old *tree.Stack, want Want, rollback bool) (*tree.Sta
 		return nil, err
 	}
 	s, g := new(*old), new(*old.Group)
-	s.Revision, s.Definition, s.Group = want.Revision, &want.Written, g
+	s.Revision, s.Definition, s.Group = want.Revision, new(want.Written), g
 	g.Spec = spec.WithName(s.Name)
 	if spec.Uncertain {
 		return s, nil
@@ -43,14 +43,14 @@ func Regroup(t *tree.Tree, old *tree.Stack, want Want, rollback bool) (*tree.Sta
 
 // applyRemovals turns the entries of the removal policies into names.
 func applyRemovals(t *tree.Tree, old *tree.Stack, g *tree.Group) error {
-	gone := old.Group.Gone()
+	gone, isNew := old.Group.Gone(), old.Group.Spec.Desired == nil
 	removed, aliases := []string(nil), map[string]string{}
 	if !g.Spec.ForgetRemoved {
 		removed = slices.Clone(g.Removed)
 	}
 	var byReference map[string]string
 	for _, entry := range g.Spec.Remove {
-		if _, known := slices.BinarySearch(gone, entry); known || old.Action == tree.Init || t.Resource(old.ID, entry) != nil {
+		if _, known := slices.BinarySearch(gone, entry); known || isNew || t.Resource(old.ID, entry) != nil {
 			removed = append(removed, entry)
 			continue
 		}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -54,6 +55,9 @@ func (v view) Attribute(name string, path []any) (any, error) {
 		return kind.Attribute(v, name, path)
 	}
 	value, known := v.r.Attributes.Lookup(name)
+	if _, declared := kind.Attributes[name]; !declared && !kind.AnyAttributes && name != "show" && v.r.Kind != "" {
+		return nil, fmt.Errorf("%s has no attribute %q%s", v.r.Name, name, hot.DidYouMean(name, v.t.AttributeNames(v.r)))
+	}
 	if !known && v.r.ID == Planned {
 		return hot.Unknown{}, nil
 	}
