@@ -99,6 +99,8 @@ func beyondRepair(t *tree.Tree, r *tree.Resource, want Want) string {
 		return "it was being deleted"
 	case r.Key < want.Before:
 		return "a restart was asked for"
+	case r.Is(tree.Update, tree.Failed) && want.Kind.Mendable != nil && want.Kind.Mendable(t.Instance(r)):
+		return ""
 	case nested == nil && r.State == tree.Failed:
 		return "it has failed"
 	case nested == nil && r.Action == tree.Suspend:

@@ -41,6 +41,8 @@ type Type struct {
 	// Replaces asks for a replacement where the schema alone would change the resource in place.
 	// It is asked only when the definitions differ.
 	Replaces func(old *Instance, next Spec) bool
+	// Mendable reports whether a resource whose Update failed is still whole, so that it is updated again and not replaced.
+	Mendable func(in *Instance) bool
 	// Derive gives the attributes that follow from the properties alone, so that plans know them.
 	Derive func(properties *hot.Map) (*hot.Map, error)
 	// Wait is how long an action, such as "CREATE", is to take before its step runs.

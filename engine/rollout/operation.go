@@ -19,8 +19,14 @@ import (
 var (
 	errSuperseded = errors.New("a newer operation took its place")
 	errCancelled  = errors.New("cancelled")
-	errTimedOut   = errors.New("timed out")
+	errTimedOut   = error(timedOut{})
 )
+
+// timedOut is a deadline to the steps that look at their context's cause.
+type timedOut struct{}
+
+func (timedOut) Error() string { return "timed out" }
+func (timedOut) Unwrap() error { return context.DeadlineExceeded }
 
 // run is an operation as it runs.
 type run struct {
