@@ -43,7 +43,8 @@ func (t *trial) version() string { return fmt.Sprint("v", t.revision) }
 func (t *trial) pauseTraffic() {
 	tally := t.stopTraffic()
 	if t.answered += tally.Answered; len(tally.Failures) > 0 {
-		t.t.Fatalf("%d requests failed, first: %s", len(tally.Failures), tally.Failures[0])
+		log, _ := t.balancer().Log(2000)
+		t.t.Fatalf("%d requests failed, first: %s\nthe balancer's log ends:\n%s", len(tally.Failures), tally.Failures[0], log)
 	}
 }
 
@@ -133,23 +134,25 @@ var spans = map[string]time.Duration{
 
 func TestCrashAtAnyMomentLosesNothing(t *testing.T) {
 	trial := newTrial(t)
-	killed, last := map[string]int{}, ""
-	total := 0
+	killed := map[string]int{}
+	var history []string
 	trial.interrupt = func(operation string) {
 		// One time in four, the recovery is killed too.
 		for again := true; again; again = trial.random.IntN(4) == 0 {
 			delay := time.Duration(trial.random.Int64N(int64(spans[operation])))
-			last = fmt.Sprintf("%v into a %s", delay, operation)
+			history = append(history, fmt.Sprintf("%s: %v into a %s", time.Now().Format(time.StampMilli), delay, operation))
 			time.Sleep(delay)
 			trial.crash()
 			killed[operation]++
-			total++
 		}
 	}
 	defer func() {
-		t.Logf("seed %d: %d kills %v, the last %s; %d requests answered", *seed, total, killed, last, trial.answered)
+		t.Logf("seed %d: %d kills %v; %d requests answered", *seed, len(history), killed, trial.answered)
+		if t.Failed() {
+			t.Logf("the last kills:\n%s", strings.Join(history[max(0, len(history)-8):], "\n"))
+		}
 	}()
-	for total < *kills {
+	for len(history) < *kills {
 		trial.round()
 	}
 	trial.checkNoCommandRanTwice()

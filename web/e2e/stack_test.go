@@ -86,7 +86,9 @@ func serving(lb keeper.Folder) []string {
 func (s stack) killMember(n int) {
 	s.t.Helper()
 	ids := serving(s.balancer())
-	s.killProcess(s.pid(s.folder(ids[n%len(ids)])))
+	member := s.folder(ids[n%len(ids)])
+	s.killProcess(s.pid(member))
+	s.must(member.Gone(s.t.Context())) // a process looks dead a moment before its sockets close
 }
 
 // versions asks each of the balancer's members for its version, and counts them.

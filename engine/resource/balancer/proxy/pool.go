@@ -29,7 +29,7 @@ type traffic struct {
 // member is a Member with its traffic.
 type member struct {
 	Member
-	traffic
+	*traffic
 	restUntil atomic.Int64 // on the clock of now
 	idle      idleConns
 	// dismiss ends the goroutines that watch the member.
@@ -138,15 +138,16 @@ func (p *pool) setServing(m *member, serving bool) {
 func (p *pool) join(id string, spec Member) (*member, context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	counted := &traffic{epoch: time.Now().UnixNano()}
 	if old := p.members[id]; old != nil {
 		if old.Member == spec && !old.leaving {
 			return nil, nil
 		}
 		p.dismiss(old)
+		counted = old.traffic // a later drain waits for the requests from before, too
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	m := &member{Member: spec, dismiss: cancel}
-	m.epoch = time.Now().UnixNano()
+	m := &member{Member: spec, traffic: counted, dismiss: cancel}
 	p.members[id] = m
 	p.setServing(m, true)
 	return m, ctx
