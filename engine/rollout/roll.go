@@ -129,17 +129,19 @@ func (r *roll) askToShrink(s *tree.Stack, planned plan.Group) (asked bool, err e
 }
 
 func (r *roll) batches() error {
-	if progress := r.state().Roll; progress != nil && progress.Current != nil {
-		if err := r.work(*progress.Current); err != nil {
-			return err
-		}
-	} else if progress == nil {
+	if r.state().Roll == nil {
 		if len(r.ahead) == 0 {
 			return nil
 		}
 		r.editGroup(r.id, func(g *tree.Group) { g.Roll = &tree.Roll{Operation: r.tree.Operation.Number, Phase: tree.Working} })
 	}
 	r.changing()
+	r.mend(r.id) // scales and heals go on beside the roll
+	if unfinished := r.state().Roll.Current; unfinished != nil {
+		if err := r.work(*unfinished); err != nil {
+			return err
+		}
+	}
 	for {
 		if err := r.guard(); err != nil {
 			return err
