@@ -105,6 +105,9 @@ func (b *batcher) roll(roster scaling.Roster, target, done int) {
 			done = target
 		}
 		for step := range b.policy.Steps(target, roster.Len(), done, b.group.Spec.Indexed) {
+			if step.Updates == 0 && roster.Done() < target {
+				break // the spares are still needed
+			}
 			if b.take(roster, step); roster.Done() >= target {
 				break
 			}

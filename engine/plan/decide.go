@@ -97,6 +97,8 @@ func beyondRepair(t *tree.Tree, r *tree.Resource, want Want) string {
 		return "its type changes"
 	case r.Action == tree.Delete:
 		return "it was being deleted"
+	case nested == nil && want.Nests():
+		return "it has no stack of its own"
 	case r.Key < want.Before:
 		return "a restart was asked for"
 	case r.Is(tree.Update, tree.Failed) && want.Kind.Mendable != nil && want.Kind.Mendable(t.Instance(r)):

@@ -82,8 +82,8 @@ func (p *planner) finish(s *tree.Stack, g *Group) error {
 	mold := Mold{Generation: Wanted(s)}
 	for _, batch := range g.Batches {
 		for _, name := range batch.Create {
-			if _, resumed := index[name]; resumed {
-				continue
+			if p.t.Resource(s.ID, name) != nil {
+				continue // its creation was cut short, and goes on
 			}
 			want, err := mold.Member(p.t, s, name)
 			change, err := p.resource(s, want, err)
@@ -93,7 +93,12 @@ func (p *planner) finish(s *tree.Stack, g *Group) error {
 			if p.t.Len() > 2*p.MaxResources { // replaced resources count too, until they go
 				return TooMany(p.MaxResources)
 			}
-			index[name], g.Members = len(g.Members), append(g.Members, change)
+			if i, again := index[name]; again {
+				change.Old, change.Action = g.Members[i].Old, Replace
+				g.Members[i] = change
+			} else {
+				index[name], g.Members = len(g.Members), append(g.Members, change)
+			}
 		}
 		for _, name := range batch.Delete {
 			member := &g.Members[index[name]]

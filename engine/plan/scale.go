@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"hearth/engine/fault"
+	"hearth/engine/resource"
 	"hearth/engine/scaling"
 	"hearth/engine/tree"
 )
@@ -47,8 +49,10 @@ func Scale(t *tree.Tree, s *tree.Stack, r ScaleRequest, maxResources int) (Scale
 		return scaled, fault.New(fault.Invalid, "size %d is below the minimum of group %s, %d", scaled.Size, s.Path, g.Spec.Min)
 	case scaled.Size > g.Spec.Max:
 		return scaled, fault.New(fault.Invalid, "size %d is above the maximum of group %s, %d", scaled.Size, s.Path, g.Spec.Max)
-	case growth > 0 && growth > (maxResources-t.Len())/memberWeight(t, s):
-		return scaled, fault.New(fault.Invalid, "%v", TooMany(maxResources))
+	case growth > 0:
+		if err := fits(t, s, scaled.Size, maxResources); err != nil {
+			return scaled, fault.New(fault.Invalid, "%v", err)
+		}
 	case r.Remove != nil:
 		return scaled, nil
 	}
@@ -60,13 +64,28 @@ func Scale(t *tree.Tree, s *tree.Stack, r ScaleRequest, maxResources int) (Scale
 	return scaled, nil
 }
 
-// memberWeight counts the resources of one member.
-func memberWeight(t *tree.Tree, s *tree.Stack) (resources int) {
+// fits refuses a size that would pass a limit, judging by the newest member or, without one, by the members' type.
+func fits(t *tree.Tree, s *tree.Stack, size, maxResources int) error {
+	kinds, weight := map[*resource.Type]int{}, 0
 	for member := range t.Newest(s.ID) {
-		for range t.Within(member) {
-			resources++
+		for part := range t.Within(member) {
+			kinds[t.Kind(part)]++
+			weight++
 		}
 		break
 	}
-	return max(resources, 1)
+	if weight == 0 {
+		if spec, _ := t.Define(s, s.Revision, s.Group.Spec.MemberNamed("0")); spec.Kind != nil { // a bad member fails when it is made
+			kinds[spec.Kind] = 1
+		}
+	}
+	if size-s.Group.Size > (maxResources-t.Len())/max(weight, 1) {
+		return TooMany(maxResources)
+	}
+	for kind, each := range kinds {
+		if kind.Limit > 0 && size*each > kind.Limit {
+			return fmt.Errorf("size %d takes %d resources of type %s, and this server's limit is %d", size, size*each, kind.Name, kind.Limit)
+		}
+	}
+	return nil
 }

@@ -30,6 +30,8 @@ type Type struct {
 	// and its steps may block. The steps of other types must return at once.
 	Outside bool
 
+	// Limit, if not 0, is the most resources of this type that the server runs. A stack that alone would pass it is refused.
+	Limit int
 	// NoID types have no physical id, as in Heat, and get_resource gives their name.
 	NoID bool
 

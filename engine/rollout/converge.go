@@ -62,11 +62,11 @@ func (j job) step(s *tree.Stack, want plan.Want, err error) error {
 	}
 	switch {
 	case d.Revive != nil:
-		err = j.revive(s, want, d)
+		err = j.revive(want, d)
 	case d.Action == plan.Create, d.Action == plan.Replace:
 		err = j.create(s, want, d)
 	case want.Nests():
-		err = j.nest(s, d.Old, want, d.Action != plan.Keep)
+		err = j.nest(d.Old, want, d.Action != plan.Keep)
 	case d.Action == plan.Update:
 		err = j.update(d.Old, want)
 	case want.Restates(d.Old):
@@ -157,9 +157,12 @@ func (j job) create(s *tree.Stack, want plan.Want, d plan.Decision) (err error) 
 	case r.External:
 		r.ID, step = want.ExternalID, want.Kind.Adopt
 	}
+	if want.Nests() && r.Nested == "" {
+		j.putStack(plan.NewStack(j.tree, s, r, want, uuid.NewV7().String()))
+	}
 	r = j.transition(r, action, tree.InProgress, stateChanged)
 	if want.Nests() {
-		return j.nest(s, r, want, true)
+		return j.nest(r, want, true)
 	}
 	if err == nil {
 		err = j.release(d.Release)
@@ -174,7 +177,7 @@ func (j job) create(s *tree.Stack, want plan.Want, d plan.Decision) (err error) 
 }
 
 // revive takes a retired copy back in the place of the current one.
-func (j job) revive(s *tree.Stack, want plan.Want, d plan.Decision) error {
+func (j job) revive(want plan.Want, d plan.Decision) error {
 	j.changing()
 	if err := j.release(d.Release); err != nil {
 		return err
@@ -189,7 +192,7 @@ func (j job) revive(s *tree.Stack, want plan.Want, d plan.Decision) error {
 	r.Retired = false
 	r = j.transition(r, tree.Update, tree.Complete, "the resource that was replaced is back in use")
 	if want.Nests() {
-		return j.nest(s, r, want, false)
+		return j.nest(r, want, false)
 	}
 	return nil
 }

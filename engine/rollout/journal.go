@@ -191,7 +191,11 @@ func (l *life) record(s *tree.Stack, e tree.Event) {
 
 // tell records an event about a resource.
 func (l *life) tell(r *tree.Resource, status tree.Status, data string) {
-	l.record(l.tree.Stack(r.Stack), tree.Event{Status: status, Resource: r.Name, Type: r.Type, PhysicalID: r.ID, Data: data})
+	id := r.ID
+	if nested := r.Nested; id == "" && nested != "" && status.Is(tree.Create, tree.InProgress) {
+		id = l.tree.Stack(nested).Name // as in Heat; clients label the events of nested stacks by it
+	}
+	l.record(l.tree.Stack(r.Stack), tree.Event{Status: status, Resource: r.Name, Type: r.Type, PhysicalID: id, Data: data})
 }
 
 // notice records an event that leaves the resource's status as it is.

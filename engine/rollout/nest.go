@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"context"
-	"uuid"
 
 	"hearth/engine/hot"
 	"hearth/engine/plan"
@@ -12,13 +11,10 @@ import (
 
 // nest converges the stack nested in a resource. Unless the resource is known to change, it and its stack
 // get a new status only when something inside does.
-func (j job) nest(in *tree.Stack, r *tree.Resource, want plan.Want, changes bool) error {
+func (j job) nest(r *tree.Resource, want plan.Want, changes bool) error {
 	action := tree.Update
 	if r.State == tree.InProgress && (r.Action == tree.Create || r.Action == tree.Adopt) {
 		action = r.Action
-	}
-	if r.Nested == "" {
-		r = j.edit(r, func(r *tree.Resource) { j.putStack(plan.NewStack(j.tree, in, r, want, uuid.NewV7().String())) })
 	}
 	begun := false
 	begin := func() {
