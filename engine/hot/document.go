@@ -199,15 +199,18 @@ type jsonReader struct {
 	*report
 	dec    *jsontext.Decoder
 	cursor cursor
+	count  int
 }
 
 func (r *jsonReader) read() (*node, error) {
 	text := r.cursor.text
 	at := r.cursor.moveTo(len(text) - len(strings.TrimLeft(text[r.dec.InputOffset():], " \t\r\n,:")))
 	token, err := r.dec.ReadToken()
-	switch {
+	switch r.count++; {
 	case err != nil:
 		return nil, err
+	case r.count > MaxNodes:
+		return nil, errTooMany
 	case r.dec.StackDepth() > MaxDepth:
 		return nil, errTooDeep
 	case token.Kind() != '[' && token.Kind() != '{':

@@ -67,6 +67,7 @@ func explosions() map[string]string {
 	query := func(expression string) string { return "{yaql: {expression: " + string(JSON(expression)) + "}}" }
 	return map[string]string{
 		"size":           strings.Repeat("a", MaxFileSize),
+		"items":          "[" + strings.Repeat("a,", maxSeparators) + "]",
 		"aliases":        laughs + "]",
 		"long aliases":   "[&a " + strings.Repeat("a", 1<<20) + strings.Repeat(", *a", 100) + "]",
 		"depth":          nest("[%s]", "a", 5000),

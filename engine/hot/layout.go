@@ -147,6 +147,9 @@ func (s *Scope) newLayout() *layout {
 	}
 	for _, cycle := range cycles {
 		names := convert(append(cycle, cycle[0]), func(r *Resource) string { return r.Name })
+		if len(names) > 20 {
+			names = slices.Concat(names[:10], []string{"…"}, names[len(names)-10:])
+		}
 		g.add(Problem{Position: cycle[0].Position, Kind: kindCycle, Message: "resources depend on each other in a circle: " + strings.Join(names, " -> ")})
 	}
 	requires := convert(edges, func(to []int) []string {

@@ -23,8 +23,9 @@ const (
 	// maxWork bounds the results of all the functions in one resource or output together.
 	maxWork = 3 * MaxValueSize
 	// maxScan bounds the bytes that one call may search through.
-	maxScan     = 16 * MaxValueSize
-	maxProblems = 100
+	maxScan       = 16 * MaxValueSize
+	maxSeparators = 200_000
+	maxProblems   = 100
 )
 
 // limitError says that input passes a limit. Its text never holds a value.

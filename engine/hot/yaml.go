@@ -23,6 +23,11 @@ func (yamlLimits) CheckDepth(depth int, _ *yaml.DepthContext) error {
 }
 
 func (r *report) parseYAML(text string) *node {
+	// The parser builds all its nodes before any can be counted, so bound them by what separates them.
+	if strings.Count(text, "\n")+strings.Count(text, ",")+strings.Count(text, "- ") > maxSeparators {
+		r.refuse(kindLimit, spot{1, 1}, "the file has more lines and items than the limit of %d", maxSeparators)
+		return nil
+	}
 	var document, another yaml.Node
 	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(yamlLimits{}))
 	if err == nil {
