@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -79,7 +80,8 @@ func (j *job) resolved(ctx context.Context, keys ...string) (*hot.Map, error) {
 }
 
 // changing runs an update on the properties that differ, and on those that an unfinished update may have touched.
-func (j *job) changing(update func(changed []string) error) error {
+// If it fails, it notes whether the object, which is in k, has broken.
+func (j *job) changing(ctx context.Context, k collection, update func(changed []string) error) error {
 	changed := texts(j.Data, "changing")
 	for _, key := range j.want.Merge(j.had).Keys() {
 		if !same(j.want, j.had, key) && !slices.Contains(changed, key) {
@@ -91,6 +93,10 @@ func (j *job) changing(update func(changed []string) error) error {
 		return err
 	}
 	if err := update(changed); err != nil {
+		found, probe := j.send(ctx, k.request(http.MethodGet, nil, j.ID))
+		if gone(probe) || state(child(found, k.one)) == "ERROR" {
+			j.note("broken", true)
+		}
 		return err
 	}
 	j.note("changing", nil)

@@ -89,7 +89,7 @@ func (o object) create(ctx context.Context, j *job) error {
 }
 
 func (o object) update(ctx context.Context, j *job) error {
-	return j.changing(func(changed []string) error {
+	return j.changing(ctx, o.collection, func(changed []string) error {
 		body, err := o.body(ctx, j, changed)
 		if err != nil {
 			return err

@@ -83,6 +83,7 @@ func (k kind) rules() *resource.Type {
 	if t.Properties["admin_pass"].Kind != "" {
 		edit(t.Properties, "admin_pass", func(p *schema.Property) { p.Secret = true })
 	}
+	t.Mendable = func(in *resource.Instance) bool { return !in.Data.Has("broken") }
 	t.Replaces, t.Holds = compare(k.replaces), compare(k.holds)
 	return t
 }

@@ -233,10 +233,10 @@ func (j *job) destroy(ctx context.Context, id string) error {
 	found, err := j.servers.await(ctx, id, true, func(found *hot.Map) bool {
 		return state(found) == "ERROR" && found.Get("OS-EXT-STS:task_state") == nil
 	})
-	if err != nil || isDeleted(found) {
+	if err != nil || found == deleted || state(found) == "SOFT_DELETED" {
 		return err
 	}
-	// A list can catch a server between its last task and its removal.
+	// Between its last task and its removal, a server is still listed.
 	err = until(ctx, errorPatience, func() (bool, error) {
 		_, err := j.get(ctx, servers, id)
 		return gone(err), unlessGone(err)

@@ -28,7 +28,7 @@ var serverChanges = []struct {
 }
 
 func updateServer(ctx context.Context, j *job) error {
-	return j.changing(func(changed []string) error {
+	return j.changing(ctx, servers, func(changed []string) error {
 		if _, err := j.confirmed(ctx); err != nil {
 			return err
 		}

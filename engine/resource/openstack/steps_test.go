@@ -183,6 +183,21 @@ func TestAnUnrelatedUpdateDoesNotFollowARenamedImage(t *testing.T) {
 	})
 }
 
+func TestFailedUpdateIsUndoneInPlaceUnlessTheServerBroke(t *testing.T) {
+	onFake(t, func(r rig, f *fake) {
+		s := r.create(serverType, small)
+		r.fails(s.change("image: missing, flavor: m1.small"), "no image")
+		r.equal(s.Mendable(&s.in), true)
+		s.in.Properties = s.in.Previous // whichever definition the engine kept
+		s.update(small)
+		r.equal(s.at("show.flavor.original_name"), "m1.tiny")
+
+		f.set(func() { f.objects["servers"][0].Set("status", "ERROR") })
+		r.fails(s.change(small+"name: new"), "in ERROR")
+		r.equal(s.Mendable(&s.in), false)
+	})
+}
+
 func TestPortWaitsForTheSubnetOfItsStack(t *testing.T) {
 	onFake(t, func(r rig, f *fake) {
 		n := r.create("OS::Neutron::Net", "")

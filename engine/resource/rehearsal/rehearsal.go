@@ -38,7 +38,7 @@ func (s simulator) standIn(t *resource.Type) *resource.Type {
 		Name: t.Name, Doc: t.Doc,
 		Properties: permissive(t.Properties), UpdatePolicy: t.UpdatePolicy, Attributes: t.Attributes,
 		AnyProperties: t.AnyProperties, AnyAttributes: t.AnyAttributes,
-		Validate: t.Validate, Replaces: t.Replaces, Holds: t.Holds,
+		Validate: t.Validate, Replaces: t.Replaces, Holds: t.Holds, Mendable: t.Mendable,
 		Nested: t.Nested, Group: t.Group, Policy: t.Policy,
 		Wait: s.wait, Create: s.change, Update: s.change,
 		Release: nothing, Reclaim: nothing,
