@@ -72,7 +72,7 @@ func TestEachLimitIsRefusedInLittleMemory(t *testing.T) {
 		}
 	}
 	for name, body := range pastLimits() {
-		body["stack_name"] = "limit"
+		body["stack_name"] = strings.ReplaceAll(name, " ", "-")
 		refused(name, func() webtest.Reply { return m.Call("POST", "/stacks", body) })
 	}
 	stack := m.Create("small", webtest.Body{"template": head + "resources: {a: " + group(1, "{type: OS::Heat::None}") + "}"})

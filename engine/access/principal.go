@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"hearth/engine/fault"
 )
@@ -52,18 +53,19 @@ func (p Principal) Require(role Role) error {
 	return nil
 }
 
-var (
-	projectPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
-	namePattern    = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@ -]{0,63}$`)
-)
+// fits compiles its pattern each time: it is rarely called, and every member's process pays for package variables.
+func fits(pattern, text string) bool {
+	const most = 64
+	return utf8.RuneCountInString(text) <= most && regexp.MustCompile(pattern).MatchString(text)
+}
 
 func (p Principal) validate() error {
 	switch {
-	case !projectPattern.MatchString(p.Project):
+	case !fits(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`, p.Project):
 		return fault.New(fault.Invalid, "project %q: use up to 64 of A-Z, a-z, 0-9 and _ . -, starting with a letter or digit", p.Project)
 	case p.Project == "signal":
 		return fault.New(fault.Invalid, `a project cannot be called "signal", since signed URLs use that path`)
-	case !namePattern.MatchString(p.Name):
+	case !fits(`^[\pL\pN][\pL\pM\pN_.@ -]*$`, p.Name):
 		return fault.New(fault.Invalid, "name %q: use up to 64 letters, digits, spaces and _ . @ -, starting with a letter or digit", p.Name)
 	case !slices.Contains(roles, p.Role):
 		return fault.New(fault.Invalid, "role %q: use viewer, operator or admin", p.Role)

@@ -114,7 +114,8 @@ func (s *Sampler) Sample(ctx context.Context, now time.Time) {
 		}
 		roots[stack.ID] = found
 		for _, id := range due {
-			s.sample(ctx, engine.Stack{Stack: stack.Tree.Stack(id), Tree: stack.Tree, Version: stack.Version}, now)
+			group, _ := stack.Nested(id) // the survey was of this version
+			s.sample(ctx, group, now)
 		}
 	}
 	s.mu.Lock()

@@ -147,6 +147,9 @@ func scale(c *call) error {
 	r := engine.ScaleRequest{Remove: b.list("remove"), Force: b.flag("force", false)}
 	b.decode("size", "a whole number", &r.Size)
 	b.decode("change", "a whole number", &r.Change)
+	if len(r.Remove) == 0 {
+		r.Remove = nil // an empty list is no request
+	}
 	if b.err != nil {
 		return b.err
 	}

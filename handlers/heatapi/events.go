@@ -50,7 +50,7 @@ func listEvents(c *call) error {
 	if name := c.param("resource"); name != "" && len(events) == 0 {
 		// Past the last page of a resource that exists, an empty list is what a pager expects.
 		if _, err := c.find(); err != nil {
-			return err
+			return notFoundAs("HTTPNotFound", "%v", err)
 		}
 	}
 	answers, root := make([]eventAnswer, len(events)), link{c.stackURL(c.stack.Name, c.stack.ID), "root_stack"}
@@ -128,7 +128,7 @@ func showEvent(c *call) error {
 	e, properties := events[0], (*hot.Map)(nil)
 	// Events do not keep properties, so they are told only while the resource still has the same ones.
 	if r := c.stack.Tree.Resource(e.StackID, name); r != nil && !e.Time.Before(r.Created.Truncate(time.Microsecond)) && !e.Time.Before(r.Updated.Truncate(time.Microsecond)) {
-		properties = r.Properties
+		properties = withoutDefaults(c.stack.Tree, r, nil)
 	}
 	answer := c.event(e)
 	answer.Type, answer.Properties = e.Type, plain(properties)

@@ -90,9 +90,12 @@ func splitTags(text string) []string {
 }
 
 func (b *body) rehearsal() *tree.Rehearsal {
+	const shape = "true, or an object with any of seconds, fail and max_pause"
 	var settings tree.Rehearsal
 	if b.fields["rehearsal"].Kind() == '{' {
-		b.decode("rehearsal", "true, or an object with any of seconds, fail and max_pause", &settings)
+		if b.decode("rehearsal", shape, &settings); settings.Of != nil {
+			b.fail("rehearsal must be %s", shape)
+		}
 	} else if !b.flag("rehearsal", false) {
 		return nil
 	}

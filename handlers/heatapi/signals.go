@@ -13,6 +13,9 @@ import (
 const MaxSignalBytes = 1 << 20
 
 func signal(c *call) error {
+	if _, err := c.find(); err != nil {
+		return err
+	}
 	data, err := signalBody(c)
 	if err != nil {
 		return err

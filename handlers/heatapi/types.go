@@ -222,6 +222,9 @@ var parameterTypes = map[schema.Kind]string{
 // parameterFor declares a HOT parameter that stands for a property.
 func parameterFor(p *schema.Property) *hot.Map {
 	m := hot.NewMap("type", parameterTypes[p.Kind], "description", p.Doc)
+	if p.Kind == schema.List && p.Items != nil && p.Items.Kind == schema.Map {
+		m.Set("type", "json") // a comma_delimited_list would make text of its items
+	}
 	if p.Default != nil {
 		m.Set("default", p.Default)
 	}

@@ -196,7 +196,8 @@ func TestRehearsalsAreLabelled(t *testing.T) {
 	live := s.Create("shop", request(t, nil))
 	id := s.Must("POST", live+"/rehearse", request(t, body{"stack_name": "trial", "parameters": body{"release": "v2"}})).String("stack", "id")
 	s.Await("/stacks/trial/"+id, "UPDATE_COMPLETE")
-	equal(t, "labels", column(s.Must("GET", "/stacks", nil).List("stacks"), "rehearsal"), "{} None {}")
+	equal(t, "labels", column(s.Must("GET", "/stacks?sort_dir=asc&limit=2", nil).List("stacks"), "rehearsal"), "{} None")
+	equal(t, "the copy's", s.Must("GET", "/stacks/trial", nil).String("stack", "rehearsal", "of", "name"), "shop")
 	equal(t, "the live stack", hot.Text(s.Output(live, "releases")), "['v1', 'v1']")
 }
 

@@ -76,7 +76,7 @@ func TestGophercloudRunsAStack(t *testing.T) {
 	abandoned := stacks.Abandon(ctx, client, "shop", id)
 	equal(t, "abandoned", len(must(abandoned.Extract())(t).Resources), 4)
 	s.Await(path, "DELETE_COMPLETE")
-	id = must(stacks.Adopt(ctx, client, stacks.AdoptOpts{Name: "again", TemplateOpts: fromDisk(), AdoptStackData: must(abandoned.String())(t)}).Extract())(t).ID
+	id = must(stacks.Adopt(ctx, client, stacks.AdoptOpts{Name: "again", TemplateOpts: fromDisk(), AdoptStackData: string(hot.JSON(hot.ValueOf(abandoned.Body)))}).Extract())(t).ID
 	s.Await("/stacks/again/"+id, "ADOPT_COMPLETE")
 	equal(t, "adopted", hot.Text(s.Output("/stacks/again/"+id, "releases")), "['v2', 'v2']")
 	must(0, stacks.Delete(ctx, client, "again", id).ExtractErr())(t)

@@ -22,7 +22,20 @@ var heat = flag.String("heat", "", "record testdata/heat_shapes.json again, from
 // differences matches each way in which hearth's answers may differ from Heat's.
 // docs/coming-from-heat.md lists the same ones.
 var differences = []string{
-	`^preview.*: only hearth has plan`,
+	// hearth's additions.
+	`^preview.*: only hearth has plan$`, `^update: only hearth has operation$`, `^(pair|pool): only hearth has stack.group$`,
+	// hearth knows more: a group's size, and the values that a preview can work out.
+	`attributes.current_size is number, in Heat null$`, `^preview create: .*stack.outputs\[\].output_value`,
+	// hearth's preview is exact. Heat's replaces the unchanged policy, and adds and deletes the members with random names.
+	`^preview update: only (Heat has resource_changes.replaced|hearth has resource_changes.unchanged)\[\]$`,
+	`^preview update nested: .*resource_changes.(added|deleted|unchanged|replaced)\[\]`,
+	// In a preview, an id that does not exist yet is null, and so is nothing inside a map that was not given.
+	`^preview create: .*properties.(auto_scaling_group_id|action_wait_secs)`,
+	// Heat's own bookkeeping, which shows through.
+	`only Heat has .*metadata.(cooldown_end|scaling_in_progress)$`, `environment: only Heat has resource_registry.(member.yaml|OS::Heat::ScaledResource)$`,
+	`^(pair|pool)(/template)?: only Heat has (stack.outputs\[\]|outputs)$`, `^deleted/template: only hearth has resources\.`,
+	// A type's attributes have no declared type, and its template names the resource after the type and not after a Python class.
+	`^/resource_types/.*: only Heat has attributes.\w+.type$`, `^/resource_types/.*/template.*: only \w+ has [Rr]esources.(Auto)?ScalingPolicy$`,
 }
 
 func TestAnswersHaveHeatsFieldsAndTypes(t *testing.T) {
@@ -208,7 +221,7 @@ func (p *player) changes(stack string, sent body) {
 	p.Until("the check", func() bool { return p.Must("GET", stack, nil).String("stack", "stack_status") == "CHECK_COMPLETE" })
 	p.note("mark", "PATCH", stack+"/resources/single", body{"mark_unhealthy": true})
 	p.note("delete", "DELETE", stack, nil)
-	p.Until("the delete", func() bool { return p.Must("GET", stack, nil).String("stack", "stack_status") == "DELETE_COMPLETE" })
+	p.Until("the delete", func() bool { return p.Must("GET", stack, nil).String("stack", "deletion_time") != "" })
 	for _, path := range []string{"", "/resources", "/events?limit=1", "/template"} {
 		p.note("deleted"+path, "GET", stack+path, nil)
 	}

@@ -70,6 +70,9 @@ func (c *Client) Call(method, path string, body any) Reply {
 	request, err := http.NewRequest(method, path, bytes.NewReader(data)) //nolint:noctx // clean-up calls outlive the test's context
 	c.check(err)
 	request.Header.Set("Content-Type", "application/json")
+	if strings.Contains(path, "/v1/") {
+		request.Header.Set("Accept", "application/json")
+	}
 	if c.Token != "" {
 		request.Header.Set("X-Auth-Token", c.Token)
 	}
