@@ -250,7 +250,8 @@ func TestPlanApplyContinueAndScale(t *testing.T) {
 	m.run(0, "scale shop web 2", "2 of 2")
 	m.run(1, "scale shop web +2", "--by")
 	m.run(1, "scale shop wbe 2", "wbe")
-	m.run(0, "apply shop --replace web/0", "replace 0", "UPDATE_COMPLETE")
+	m.run(3, "apply shop --replace web/0", "replace 0")
+	m.run(0, "continue shop", "UPDATE_COMPLETE")
 	m.run(1, "apply shop -P fail=true --rollback", "ROLLBACK_COMPLETE", "member.yaml:4:")
 
 	m.token = m.run(0, "token create reader")

@@ -128,7 +128,7 @@ func showEvent(c *call) error {
 	e, properties := events[0], (*hot.Map)(nil)
 	// Events do not keep properties, so they are told only while the resource still has the same ones.
 	if r := c.stack.Tree.Resource(e.StackID, name); r != nil && !e.Time.Before(r.Created.Truncate(time.Microsecond)) && !e.Time.Before(r.Updated.Truncate(time.Microsecond)) {
-		properties = withoutDefaults(c.stack.Tree, r, nil)
+		properties = writtenProperties(c.stack.Tree, r)
 	}
 	answer := c.event(e)
 	answer.Type, answer.Properties = e.Type, plain(properties)

@@ -55,7 +55,7 @@ func maskKeys(m *hot.Map, keys []string) *hot.Map {
 func membersTemplate(s engine.Stack) *hot.Map {
 	members := hot.NewMap()
 	for _, member := range s.Tree.Members(s.Stack) {
-		definition := hot.NewMap("type", member.Type, "properties", withoutDefaults(s.Tree, member, s.Group.Spec.Member.Properties))
+		definition := hot.NewMap("type", member.Type, "properties", writtenProperties(s.Tree, member))
 		if member.Metadata.Len() > 0 {
 			definition.Set("metadata", member.Metadata)
 		}
@@ -64,11 +64,18 @@ func membersTemplate(s engine.Stack) *hot.Map {
 	return hot.NewMap("heat_template_version", "2015-04-30", "resources", members)
 }
 
-// withoutDefaults gives a resource's properties but for those that are at their default and not in keep.
-func withoutDefaults(t *tree.Tree, r *tree.Resource, keep *hot.Map) *hot.Map {
+// writtenProperties leaves out the defaults that were filled in.
+func writtenProperties(t *tree.Tree, r *tree.Resource) *hot.Map {
+	var given *hot.Map
+	if group := t.Stack(r.Stack).Group; group != nil {
+		given = group.Spec.Member.Properties
+	} else if scope, declaration := t.Declaration(r); declaration != nil {
+		d, _ := scope.Define(declaration, unknowns{}) // only the names matter
+		given = d.Properties
+	}
 	written, declared := hot.NewMap(), t.Kind(r).Properties
 	for name, value := range r.Properties.All() {
-		if keep.Has(name) || !hot.Equal(value, hot.ValueOf(declared[name].Default)) {
+		if given.Has(name) || !hot.Equal(value, hot.ValueOf(declared[name].Default)) {
 			written.Set(name, value)
 		}
 	}
