@@ -236,7 +236,7 @@ func TestPlanApplyContinueAndScale(t *testing.T) {
 	m.write("member.yaml", approvedMember)
 	m.run(0, "plan shop "+template, "will be created", "create 0, 1, 2, 3")
 	m.run(1, "apply shop -P release=v2", "shop")
-	m.run(0, "apply shop "+template, "CREATE_COMPLETE")
+	m.run(0, "apply shop -P release=v1 -e "+m.write("env.yaml", "parameters: {release: v0}")+" "+template, "CREATE_COMPLETE")
 	m.run(0, "plan shop "+template, "No resource of shop changes")
 
 	planned := strings.Fields(m.run(0, "plan shop -P release=v2", "Group web", "BATCH"))

@@ -66,8 +66,12 @@ func (s *Server) open() (err error) {
 	if s.listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", s.config.Listen); err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	s.URL = s.config.url(s.listener.Addr().(*net.TCPAddr))
+	bound := s.listener.Addr().(*net.TCPAddr)
+	s.URL = s.config.url(bound)
 	s.PublicURL = cmp.Or(s.config.PublicURL, s.URL)
+	if !bound.IP.IsLoopback() && s.tls == nil {
+		s.log.Warn("tokens and secrets cross the network in the clear; use --tls-cert, or a proxy on this machine", "listen", s.config.Listen)
+	}
 	setup, err := s.config.engineConfig()
 	if err != nil {
 		return err

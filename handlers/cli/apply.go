@@ -4,16 +4,19 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hearth/engine/check"
+	"hearth/engine/hot"
 )
 
 // change is what the flags of plan and apply ask for.
@@ -77,15 +80,15 @@ func (c *change) request(ctx context.Context, args []string) (r request, err err
 }
 
 func (c *change) body(template []string) (map[string]any, error) {
-	parameters := map[string]string{}
+	parameters := hot.NewMap()
 	for _, pair := range c.parameters {
 		key, value, ok := strings.Cut(pair, "=")
 		if !ok {
 			return nil, errors.New("--parameter takes KEY=VALUE")
 		}
-		parameters[key] = value
+		parameters.Set(key, value)
 	}
-	body := map[string]any{"parameters": parameters, "force": c.force, "rehearsal": c.rehearsal}
+	body := map[string]any{"parameters": jsontext.Value(hot.JSON(parameters)), "force": c.force, "rehearsal": c.rehearsal}
 	for flag, field := range map[string]struct {
 		key   string
 		value any
@@ -101,8 +104,27 @@ func (c *change) body(template []string) (map[string]any, error) {
 		return nil, errors.New("--environment needs a TEMPLATE, since an environment's names are read from beside it")
 	}
 	source, err := check.LoadDisk(template[0], c.environments...)
-	body["template"], body["template_name"], body["files"], body["environment_files"] = source.Template, source.Name, source.Files, source.EnvironmentFiles
-	return body, err
+	if err != nil {
+		return nil, err
+	}
+	source = withParameters(source, parameters)
+	body["template"], body["template_name"], body["files"] = source.Template, source.Name, source.Files
+	body["environment"], body["environment_files"] = source.Environment, source.EnvironmentFiles
+	body["parameters"] = jsontext.Value(hot.JSON(hot.Reveal(source.Parameters)))
+	return body, nil
+}
+
+// withParameters makes --parameter win. The API lets environment files win, as Heat's does, so where
+// both set a parameter the files are merged here.
+func withParameters(source hot.Source, parameters *hot.Map) hot.Source {
+	bundle, problems := hot.Load(source) // the server reports the faults
+	if bundle != nil && problems.Err() == nil && slices.ContainsFunc(parameters.Keys(), bundle.Env.Parameters.Has) {
+		if merged, problems := bundle.Patch(hot.Source{}, nil); problems.Err() == nil {
+			source, parameters = merged, bundle.Env.Parameters.Merge(parameters)
+		}
+	}
+	source.Parameters = parameters
+	return source
 }
 
 func (c *change) addRestart(body map[string]any) error {

@@ -100,6 +100,8 @@ func (c *client) follow(command *cobra.Command, s stack, number int) error {
 		ours, shown := operations[i], operations[i]
 		if i > 0 && operations[i-1].Action == string(tree.Rollback) {
 			shown = operations[i-1]
+		} else if ours.Action == string(tree.Rollback) && i+1 < len(operations) {
+			ours = operations[i+1] // the update had failed before we first looked
 		}
 		line := s.Name + ": " + describe(shown)
 		switch {
