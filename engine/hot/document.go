@@ -150,7 +150,13 @@ func nodeOf(v any) *node {
 }
 
 // ParseYAML reads any document by the rules of templates: as JSON if it is JSON, else as YAML 1.1.
+// JSON may be larger than MaxFileSize here, since the export of a large stack is.
 func ParseYAML(file, text string) (any, Problems) {
+	if len(text) > MaxFileSize {
+		if v, err := ParseJSON([]byte(text)); err == nil {
+			return v, nil
+		}
+	}
 	r := report{file: file}
 	return r.parse(text).plain(), r.problems
 }

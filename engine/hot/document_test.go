@@ -50,6 +50,13 @@ func TestDuplicateKeyWarnsWithBothPositions(t *testing.T) {
 	}
 }
 
+func TestLargeExportIsRead(t *testing.T) {
+	v, problems := ParseYAML("export", `["`+strings.Repeat("a", MaxFileSize)+`"]`)
+	if text := Text(Select(v, []any{int64(0)})); problems != nil || len(text) != MaxFileSize {
+		t.Errorf("got %d bytes and %v", len(text), problems)
+	}
+}
+
 // nest wraps an expression in itself: each "%s" of the wrapper holds the level below.
 func nest(wrapper, core string, levels int) string {
 	for range levels {
