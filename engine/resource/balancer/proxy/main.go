@@ -55,8 +55,8 @@ func Main(folder string) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, keeper.RetireSignal)
 	// The live heap is tiny, so the collector would run every few hundred requests. These pages are never
-	// touched: they put off each collection by 16 MB, and add nothing that grows with the connections.
-	ballast := make([]byte, 16<<20)
+	// touched: they put off each collection by 8 MB, and add nothing that grows with the connections.
+	ballast := make([]byte, 8<<20)
 	defer runtime.KeepAlive(ballast)
 
 	b := &balancer{folder: keeper.Folder(folder), pool: pool{members: map[string]*member{}}}
