@@ -116,8 +116,8 @@ func TestCloudPortGoesToTheReplacementAndBack(t *testing.T) {
 
 	failed := r.declare("OS::Nova::Server", "image: cirros, flavor: m1.huge, "+networks, p)
 	r.fails(failed.try(failed.Create), "No valid host")
-	failed.do(failed.Delete)
 	old.do(old.Reclaim)
+	failed.do(failed.Delete)
 	r.equal(len(r.list(ports, "device_id", old.in.ID)), 2)
 
 	old.do(old.Release)

@@ -149,6 +149,9 @@ func (j *job) begun() bool {
 	})
 }
 
+// begunOrWired is begun, counting the ports that a server makes before itself.
+func (j *job) begunOrWired() bool { return j.begun() || j.Data.Has("own ports") }
+
 // owned lists the ids that a delete must remove: the resource's own, and what requests with lost replies made.
 func (j *job) owned(ctx context.Context, i intent) (ids []string, err error) {
 	var found []*hot.Map

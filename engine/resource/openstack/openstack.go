@@ -137,7 +137,7 @@ func (k kind) bind(t *resource.Type, c *cloud) {
 // ifBegun lets a resource that never reached the cloud, or has left it, be deleted without it.
 func ifBegun(act action) action {
 	return func(ctx context.Context, j *job) error {
-		if j.Data.Has("released") || !j.begun() && !j.Data.Has("own ports") {
+		if j.Data.Has("released") || !j.begunOrWired() {
 			return nil
 		}
 		return act(ctx, j)

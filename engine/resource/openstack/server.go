@@ -54,7 +54,16 @@ func serverIntent(j *job) intent {
 	}
 }
 
+// createServer lets go of its ports and fixed addresses if it fails, so that the server it was to replace can have them back.
 func createServer(ctx context.Context, j *job) error {
+	err := boot(ctx, j)
+	if err != nil && ctx.Err() == nil && j.begunOrWired() && holdsPorts(j.want, j.want) {
+		return errors.Join(err, releasePorts(ctx, j))
+	}
+	return err
+}
+
+func boot(ctx context.Context, j *job) error {
 	if j.ID == "" {
 		body, err := bootRequest(ctx, j)
 		if err != nil {

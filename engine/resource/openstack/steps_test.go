@@ -198,6 +198,22 @@ func TestFailedUpdateIsUndoneInPlaceUnlessTheServerBroke(t *testing.T) {
 	})
 }
 
+func TestFailedReplacementLetsGoOfTheOldServersAddress(t *testing.T) {
+	onFake(t, func(r rig, _ *fake) {
+		r.endsAsItBegan(servers, ports)
+		p := r.create("OS::Neutron::Port", "network: private")
+		old := r.create(serverType, small+portAndAddress, p)
+		for _, properties := range []string{"image: cirros, flavor: m1.huge, ", small + "name: bad!, "} {
+			next := r.declare(serverType, properties+portAndAddress, p)
+			old.do(old.Release)
+			r.equal(next.try(next.Create) != nil, true)
+			old.do(old.Reclaim)
+			next.do(next.Delete)
+			r.equal(len(r.list(ports, "device_id", old.in.ID)), 2)
+		}
+	})
+}
+
 func TestPortWaitsForTheSubnetOfItsStack(t *testing.T) {
 	onFake(t, func(r rig, f *fake) {
 		n := r.create("OS::Neutron::Net", "")
