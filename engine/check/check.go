@@ -6,7 +6,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -60,7 +59,7 @@ func Bundle(b *hot.Bundle, o Options) Report {
 		}
 	}
 	slices.Sort(c.missing)
-	return Report{Problems: c.problems.Sorted(), Missing: slices.Compact(c.missing), Resources: root.size}
+	return Report{Problems: c.problems.Sorted(), Missing: slices.Compact(c.missing), Resources: root.size.all}
 }
 
 // checker is the state of one check.
@@ -85,22 +84,6 @@ type checker struct {
 
 func newChecker(b *hot.Bundle, o Options) *checker {
 	return &checker{Options: o, bundle: b, seen: map[finding]bool{}, checked: map[stackKey]*stack{}}
-}
-
-// surveyAt is the number of checked resources that makes a survey worth its cost.
-const surveyAt = 5000
-
-// survey refuses a tree that is too large whatever its templates pass to each other. Without their
-// parameters all uses of a template are alike, so it takes no time, however wide the tree.
-func (c *checker) survey() {
-	options := c.Options
-	options.Admit, options.Visit = nil, nil
-	rough := newChecker(c.bundle, options)
-	rough.blind = true
-	rough.root()
-	if i := slices.IndexFunc(rough.problems, func(p hot.Problem) bool { return p.Kind == kindLimit }); i >= 0 {
-		c.problems, c.halted = append(c.problems, rough.problems[i]), true
-	}
 }
 
 // level is one stack of the tree, as the resources in it see it.
@@ -139,13 +122,3 @@ func (s site) firm() site {
 }
 
 func (s site) child(name string) string { return strings.TrimPrefix(s.path+"/"+name, "/") }
-
-// fits adds n resources to a count. Past the limit it refuses the bundle, and ends the check.
-func (c *checker) fits(count *int, n int, at site) bool {
-	if n > c.MaxResources-*count {
-		c.halt(at, fmt.Sprintf("takes the stack past the limit of %d resources, nested ones and members included", c.MaxResources))
-		return false
-	}
-	*count += n
-	return true
-}

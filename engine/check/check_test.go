@@ -16,7 +16,7 @@ import (
 
 const version = "heat_template_version: 2021-04-16\n"
 
-var catalog = resource.NewCatalog(heattypes.Types(), builtin.Types(), group.Types(), []*resource.Type{{Name: "Hearth::Thing"}})
+var catalog = resource.NewCatalog(heattypes.Types(), builtin.Types(), group.Types(), []*resource.Type{{Name: "Hearth::Thing", Limit: 100}})
 
 // bundleOf makes a source from a root template's body, and pairs of a file's name and body.
 func bundleOf(root string, files ...string) hot.Source {
@@ -140,6 +140,21 @@ func TestResourcesAreCountedByMultiplication(t *testing.T) {
 		source := bundleOf(groupOf(counts[0], "inner.yaml"), "inner.yaml", groupOf(counts[1], "OS::Heat::None"))
 		expect(t, inspect(t, source, Options{}), "t.yaml:3:3: g: ...limit of 500000 resources")
 	}
+}
+
+func TestATypesOwnLimitIsCountedThroughGroups(t *testing.T) {
+	expect(t, inspect(t, bundleOf(groupOf(10, "inner.yaml"), "inner.yaml", groupOf(10, "Hearth::Thing")), Options{}))
+	expect(t, inspect(t, bundleOf(groupOf(11, "inner.yaml"), "inner.yaml", groupOf(10, "Hearth::Thing")), Options{}),
+		"t.yaml:3:3: g: takes the stack to 110 resources of type Hearth::Thing, and this server's limit is 100")
+}
+
+func TestAReferenceIsNoList(t *testing.T) {
+	expect(t, inspect(t, bundleOf(`resources:
+  group: {type: OS::Neutron::SecurityGroup}
+  several: {type: inner.yaml}
+  wrong: {type: OS::Neutron::Port, properties: {network: n1, security_groups: {get_resource: group}}}
+  right: {type: OS::Neutron::Port, properties: {network: n1, security_groups: [{get_resource: group}], tags: {get_resource: several}}}
+`, "inner.yaml", ""), Options{}), "t.yaml:5:62: wrong.properties.security_groups: must be a list, and get_resource gives a string")
 }
 
 func TestATemplateThatIncludesItselfIsRefused(t *testing.T) {

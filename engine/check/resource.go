@@ -18,11 +18,11 @@ func hasEarlyRules(kind *resource.Type) bool {
 
 // resource checks one definition and all that is nested in it.
 func (c *checker) resource(d hot.Definition, l level, at site) *sample {
-	made := &sample{name: d.Name}
+	made := &sample{name: d.Name, size: one(nil)}
 	if c.steps == surveyAt && !c.blind {
 		c.survey()
 	}
-	if !c.fits(&c.steps, 1, at) || c.halted {
+	if c.steps++; !c.fits(count{all: c.steps}, at) {
 		return made
 	}
 	s, err := c.Catalog.Define(c.bundle, l.env, d)
@@ -30,7 +30,7 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 		c.report(at, err, refusal)
 		return made
 	}
-	made.properties = s.Properties
+	made.properties, made.size = s.Properties, one(s.Kind)
 	c.Strict = c.Strict || strings.HasPrefix(s.Kind.Name, "Hearth::")
 	c.reportDefinition(s, at, err, l)
 	c.report(at.firm(), c.admit(s), refusal)
@@ -42,7 +42,7 @@ func (c *checker) resource(d hot.Definition, l level, at site) *sample {
 	switch {
 	case s.Template != nil && !c.tooDeep(l, at):
 		made.nested = c.nested(s, l, at)
-		made.size = made.nested.size
+		made.size.add(made.nested.size, 1)
 	case s.Kind.Group != nil && !c.tooDeep(l, at):
 		c.group(made, s, l, at, sound)
 	}
@@ -124,7 +124,7 @@ func (c *checker) group(made *sample, s resource.Spec, l level, at site, sound b
 	if g.Indexed && size == 0 && !g.Uncertain {
 		return
 	}
-	each := 1
+	each := one(nil)
 	if g.Member.Type != "" {
 		place := memberSite(s, at)
 		if size == 0 && !g.Uncertain {
@@ -132,12 +132,9 @@ func (c *checker) group(made *sample, s resource.Spec, l level, at site, sound b
 		}
 		member := c.resource(g.MemberNamed("0"), l.below(s), place)
 		made.nested = &stack{resources: map[string]*sample{"0": member}}
-		each += member.size
+		each = member.size
 	}
-	made.size = c.MaxResources + 1
-	if size <= c.MaxResources/each {
-		made.size = size * each
-	}
+	made.size.add(each, size)
 }
 
 // memberSite is the place in a group's declaration where its members are defined.

@@ -17,7 +17,7 @@ type sample struct {
 	kind       *resource.Type // nil if the type is at fault
 	properties *hot.Map
 	nested     *stack // of a group, it holds the one member that was checked
-	size       int    // the resources below it
+	size       count  // itself and all that is below it
 }
 
 // noAttribute is a get_attr of a name that the resource lacks.
@@ -28,14 +28,30 @@ type noAttribute struct {
 
 func (n *noAttribute) Error() string { return n.message }
 
+const referenceText = "<reference>"
+
 // resolver answers every reference and attribute with Unknown, and checks the names of attributes.
 type resolver struct {
 	hot.Unresolved
 
 	stack *stack
+	// referred is true once a reference that is sure to be a string has been asked for.
+	referred bool
+	// asText answers such a reference with referenceText.
+	asText bool
 }
 
-func (r resolver) Attribute(name, attribute string, path []any) (any, error) {
+func (r *resolver) Reference(name string) (any, error) {
+	// A provider template may give any value as its reference.
+	if target := r.stack.resources[name]; target != nil && target.kind != nil && target.kind.Name != resource.ProviderName {
+		if r.referred = true; r.asText {
+			return referenceText, nil
+		}
+	}
+	return hot.Unknown{}, nil
+}
+
+func (r *resolver) Attribute(name, attribute string, path []any) (any, error) {
 	if r.stack.resources[name] == nil {
 		return hot.Unknown{}, nil
 	}

@@ -4,15 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource"
+	"hearth/engine/resource/schema"
 )
 
 // stack is a checked template.
 type stack struct {
 	resources map[string]*sample
-	size      int // of the whole subtree
+	size      count // of the whole subtree
 }
 
 // stackKey is all that the check of a nested stack depends on.
@@ -78,7 +80,6 @@ func (c *checker) nested(s resource.Spec, parent level, at site) *stack {
 
 func (c *checker) stack(scope *hot.Scope, l level, owner site) *stack {
 	s := &stack{resources: map[string]*sample{}}
-	with := resolver{stack: s}
 	for _, r := range scope.Resources() {
 		at := site{owner.child(r.Name), r.Locate, owner.gravest}
 		if r.Line == 0 { // in a template that a type composed
@@ -86,16 +87,42 @@ func (c *checker) stack(scope *hot.Scope, l level, owner site) *stack {
 		}
 		here := l
 		here.doubtful = l.doubtful || scope.Undecided(r)
+		with := &resolver{stack: s}
 		d, err := scope.Define(r, with)
 		made := c.resource(d, here, at)
 		if made.kind == nil || !made.kind.Inert() {
 			c.report(owner, err, l.valueSeverity())
 		}
-		s.resources[r.Name] = made
-		if c.halted || !here.doubtful && !c.fits(&s.size, 1+made.size, at) {
+		if with.referred && made.kind != nil {
+			c.checkReferences(scope, r, s, here, at)
+		}
+		if s.resources[r.Name] = made; !here.doubtful {
+			s.size.add(made.size, 1)
+		}
+		if !c.fits(s.size, at) {
 			return s
 		}
 	}
+	c.outputs(scope, s, owner)
+	return s
+}
+
+// checkReferences finds a get_resource where no string will do, as in "networks: {get_resource: net}".
+func (c *checker) checkReferences(scope *hot.Scope, r *hot.Resource, s *stack, l level, at site) {
+	d, _ := scope.Define(r, &resolver{stack: s, asText: true}) // its faults have been told, or come of that text
+	_, err := c.Catalog.Define(c.bundle, l.env, d)
+	faults, _ := errors.AsType[schema.Faults](err)
+	for _, fault := range faults {
+		if fault.Cause == schema.BadKind && strings.Contains(fault.Message, referenceText) {
+			fault.Message, _, _ = strings.Cut(fault.Message, ", not ")
+			fault.Message += ", and get_resource gives a string"
+			c.report(at, fault, l.valueSeverity())
+		}
+	}
+}
+
+func (c *checker) outputs(scope *hot.Scope, s *stack, owner site) {
+	with := &resolver{stack: s}
 	for _, o := range scope.Template.Outputs {
 		_, err := scope.Output(o, with)
 		problems, _ := errors.AsType[hot.Problems](err)
@@ -107,7 +134,6 @@ func (c *checker) stack(scope *hot.Scope, l level, owner site) *stack {
 			}
 		}
 	}
-	return s
 }
 
 // tooDeep reports whether a stack is at the limit of nesting, and refuses one more that is sure to exist.

@@ -20,6 +20,9 @@ func coerce(p *Property, v any) (any, bool) {
 	case Integer:
 		return toInteger(v)
 	case Number:
+		if _, isBool := v.(bool); isBool && p.Loose {
+			return v, true
+		}
 		return toNumber(v)
 	case Boolean:
 		return toBoolean(v)

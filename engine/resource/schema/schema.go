@@ -45,7 +45,7 @@ type Property struct {
 
 	Fields Properties // of a Map; nil allows any keys
 	Items  *Property  // of a List
-	// Loose lets a List be given as text, and a Map as text or a list, as a template's parameters may be.
+	// Loose passes on what a template's parameter converts itself: text for a List, and text or a list for a Map.
 	Loose bool
 
 	// Unsupported marks a property that Heat has and hearth refuses by name.
