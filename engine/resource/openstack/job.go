@@ -79,28 +79,16 @@ func (j *job) resolved(ctx context.Context, keys ...string) (*hot.Map, error) {
 	return j.ids(ctx).resolve(j.schema, values, "")
 }
 
-// changing runs an update on the properties that differ, and on those that an unfinished update may have touched.
-// If it fails, it notes whether the object, which is in k, has broken.
+// changing runs an update on the properties that differ. If it fails, it notes whether the object, which is in k, has broken.
 func (j *job) changing(ctx context.Context, k collection, update func(changed []string) error) error {
-	changed := texts(j.Data, "changing")
-	for _, key := range j.want.Merge(j.had).Keys() {
-		if !same(j.want, j.had, key) && !slices.Contains(changed, key) {
-			changed = append(changed, key)
-		}
-	}
-	j.note("changing", changed)
-	if err := j.save(); err != nil {
-		return err
-	}
-	if err := update(changed); err != nil {
+	err := update(slices.DeleteFunc(j.want.Merge(j.had).Keys(), func(key string) bool { return same(j.want, j.had, key) }))
+	if err != nil {
 		found, probe := j.send(ctx, k.request(http.MethodGet, nil, j.ID))
 		if gone(probe) || state(child(found, k.one)) == "ERROR" {
 			j.note("broken", true)
 		}
-		return err
 	}
-	j.note("changing", nil)
-	return nil
+	return err
 }
 
 // suffix is the part of the token that names carry.

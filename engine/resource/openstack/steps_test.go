@@ -188,7 +188,6 @@ func TestFailedUpdateIsUndoneInPlaceUnlessTheServerBroke(t *testing.T) {
 		s := r.create(serverType, small)
 		r.fails(s.change("image: missing, flavor: m1.small"), "no image")
 		r.equal(s.Mendable(&s.in), true)
-		s.in.Properties = s.in.Previous // whichever definition the engine kept
 		s.update(small)
 		r.equal(s.at("show.flavor.original_name"), "m1.tiny")
 
