@@ -36,6 +36,11 @@ type Options struct {
 	Admit func(*resource.Type) error
 	// Visit, if set, is called for each spec that is free of faults. An error becomes a problem at that resource.
 	Visit func(resource.Spec) error
+	// Lookup, if set, is called for each parameter value that must name something in a cloud.
+	// An error becomes a problem at that parameter, so it must not quote a secret value.
+	Lookup func(hot.Lookup) error
+	// Now, if set, is the time that a parameter with the constraint "expiration" must lie after.
+	Now time.Time
 }
 
 // Report is what a check found.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hearth/engine/hot"
 	"hearth/engine/resource"
@@ -125,6 +126,15 @@ func TestAdmitAndVisitRefuseAtTheResource(t *testing.T) {
 			return nil
 		},
 	}), "t.yaml:3:...a.type: not here", "t.yaml:4:3: b: not now")
+}
+
+func TestParametersAreLookedUpAndMayExpire(t *testing.T) {
+	expect(t, inspect(t, bundleOf(`parameters:
+  flavor: {type: string, default: huge, constraints: [{custom_constraint: nova.flavor}]}
+  until: {type: string, default: "2020-01-01T00:00:00Z", constraints: [{custom_constraint: expiration}]}`), Options{
+		Now:    time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC),
+		Lookup: func(l hot.Lookup) error { return fmt.Errorf("no %s %s", l.Constraint, l.Value) },
+	}), "t.yaml:3:3: parameters.flavor: no nova.flavor huge", "t.yaml:4:3: parameters.until: ")
 }
 
 func groupOf(count int, member string) string {

@@ -61,7 +61,7 @@ const surveyAt = 5000
 // parameters all uses of a template are alike, so it takes no time, however wide the tree.
 func (c *checker) survey() {
 	options := c.Options
-	options.Admit, options.Visit = nil, nil
+	options.Admit, options.Visit, options.Lookup = nil, nil, nil
 	rough := newChecker(c.bundle, options)
 	rough.blind = true
 	rough.root()

@@ -55,7 +55,7 @@ func LoadGlobal(folder string) (hot.Source, error) {
 	var names []string
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && hasSuffix(name, ".yaml", ".yml", ".env", ".json") {
-			if _, err := l.document(name); err != nil {
+			if err := l.document(name); err != nil {
 				return hot.Source{}, err
 			}
 			names = append(names, name)
@@ -98,7 +98,7 @@ func diskLoader(folder string) *loader {
 
 func (l *loader) source(folder, template string, environments []string) (hot.Source, error) {
 	source := hot.Source{Name: path.Base(template), Files: l.files}
-	if _, err := l.document(source.Name); err != nil {
+	if err := l.document(source.Name); err != nil {
 		return source, err
 	}
 	for _, name := range environments {
@@ -106,7 +106,7 @@ func (l *loader) source(folder, template string, environments []string) (hot.Sou
 		if err != nil {
 			return source, err
 		}
-		if _, err := l.document(key); err != nil {
+		if err := l.document(key); err != nil {
 			return source, err
 		}
 		source.EnvironmentFiles = append(source.EnvironmentFiles, key)
@@ -119,19 +119,19 @@ func (l *loader) source(folder, template string, environments []string) (hot.Sou
 }
 
 // document reads a template or an environment, and what it names.
-func (l *loader) document(key string) (string, error) {
+func (l *loader) document(key string) error {
 	text, err := l.text(key)
 	if _, done := l.references[key]; err != nil || done {
-		return text, err
+		return err
 	}
 	l.files[key] = text
 	l.references[key] = referencesIn(text)
 	for _, r := range l.references[key] {
 		if err := l.follow(hot.Relative(key, r.name), r.role); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("%s:%d:%d: %w", key, r.line, r.column, err)
+			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
-	return text, nil
+	return nil
 }
 
 func (l *loader) follow(key string, as role) error {
@@ -146,7 +146,7 @@ func (l *loader) follow(key string, as role) error {
 	}
 	l.files[key], l.named[key] = text, true
 	if as != plainFile {
-		_, err = l.document(key)
+		err = l.document(key)
 	}
 	return err
 }
@@ -171,8 +171,7 @@ func (l *loader) text(key string) (string, error) {
 // Sent through Heat's API, the files are one flat table, in which that key would win over the file beside the name.
 func (l *loader) disambiguate() {
 	for from, references := range l.references {
-		for i := len(references) - 1; i >= 0; i-- {
-			r := references[i]
+		for _, r := range references {
 			if key := hot.Relative(from, r.name); key != r.name && l.named[r.name] && (r.role != possibleTemplate || l.named[key]) {
 				l.files[from] = r.respell(l.files[from], key)
 			}

@@ -56,6 +56,8 @@ func TestLoadTellsFilesOfOneNameApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, inspect(t, source, Options{Strict: true}))
+	source.Name = "" // as it arrives through the API
+	expect(t, inspect(t, source, Options{Strict: true}))
 }
 
 func TestLoadReadsByteOrderMarks(t *testing.T) {
@@ -70,7 +72,7 @@ func TestLoadReadsByteOrderMarks(t *testing.T) {
 func TestLoadNamesAFileThatItCannotUse(t *testing.T) {
 	for cause, text := range map[string]string{"not UTF-8": "caf\xe9", "larger than": strings.Repeat("x", hot.MaxFileSize+1)} {
 		_, err := LoadFS(folder(map[string]string{"t.yaml": version + "outputs: {o: {value: {get_file: f}}}", "f": text}), "t.yaml")
-		if err == nil || !strings.HasPrefix(err.Error(), "t.yaml:2:33: f is "+cause) {
+		if err == nil || !strings.HasPrefix(err.Error(), "t.yaml: f is "+cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}

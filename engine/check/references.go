@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"hearth/engine/hot"
 )
 
@@ -24,50 +22,48 @@ const (
 
 // reference is a file's name in a document.
 type reference struct {
-	name         string
-	role         role
-	line, column int
+	name string
+	key  string // that it is the value of; empty for an item of a list
+	role role
 }
 
 // respell puts another name in the reference's place in its document.
 func (r reference) respell(text, name string) string {
-	lines := strings.SplitAfterN(text, "\n", r.line)
-	rest := []rune(lines[len(lines)-1])
-	column := min(r.column-1, len(rest))
-	lines[len(lines)-1] = string(rest[:column]) + strings.Replace(string(rest[column:]), r.name, name, 1)
-	return strings.Join(lines, "")
+	before := `[\[,-]`
+	if r.key != "" {
+		before = regexp.QuoteMeta(r.key) + `["']?\s*:`
+	}
+	written := regexp.MustCompile(`(` + before + `\s*["']?)` + regexp.QuoteMeta(r.name) + `(["'\s,\]}]|$)`)
+	return written.ReplaceAllString(text, "${1}"+strings.ReplaceAll(name, "$", "$$")+"${2}")
 }
 
-// referencesIn lists the local files that a document names, in order. A document that is not YAML names none.
+// referencesIn lists the local files that a document names. One that cannot be parsed names none.
 func referencesIn(text string) (found []reference) {
-	var walk func(node *yaml.Node, key string, inRegistry bool)
-	walk = func(node *yaml.Node, key string, inRegistry bool) {
-		if node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.ScalarNode {
-			node = node.Alias
-		}
-		if as, ok := roleOf(node, key, inRegistry); ok {
-			found = append(found, reference{node.Value, as, node.Line, node.Column})
-		}
-		for i, child := range node.Content {
-			if node.Kind != yaml.MappingNode {
-				walk(child, "", inRegistry)
-			} else if i%2 == 1 {
-				key := node.Content[i-1].Value
-				walk(child, key, inRegistry || key == "resource_registry")
+	var walk func(value any, key string, inRegistry bool)
+	walk = func(value any, key string, inRegistry bool) {
+		switch value := value.(type) {
+		case string:
+			if as, ok := roleOf(value, key, inRegistry); ok {
+				found = append(found, reference{value, key, as})
+			}
+		case []any:
+			for _, item := range value {
+				walk(item, "", inRegistry)
+			}
+		case *hot.Map:
+			for key, item := range value.All() {
+				walk(item, key, inRegistry || key == "resource_registry")
 			}
 		}
 	}
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) == nil {
-		walk(&document, "", false)
-	}
+	document, _ := hot.ParseYAML("", text) // the check tells its problems
+	walk(document, "", false)
 	return found
 }
 
-func roleOf(node *yaml.Node, key string, inRegistry bool) (role, bool) {
-	name := node.Value
+func roleOf(name, key string, inRegistry bool) (role, bool) {
 	switch {
-	case node.Kind != yaml.ScalarNode || name == "" || isRemote(name):
+	case name == "" || isRemote(name):
 		return 0, false
 	case key == "get_file":
 		return plainFile, true

@@ -33,16 +33,30 @@ func (c *checker) root() *stack {
 	t := c.bundle.Root
 	top := level{env: c.bundle.Env, name: c.StackName}
 	at := site{locate: func(...string) hot.Position { return hot.Position{File: t.File} }}
-	scope, problems := t.Bind(c.inputs(top, top.env.Parameters))
+	scope, problems := c.bind(t, c.inputs(top, top.env.Parameters))
 	c.report(at, problems, refusal)
 	return c.stack(scope, top, at)
 }
 
 func (c *checker) inputs(l level, parameters *hot.Map) hot.Inputs {
 	return hot.Inputs{
-		Parameters: parameters, Defaults: l.env.ParameterDefaults,
+		Parameters: parameters, Defaults: l.env.ParameterDefaults, Now: c.Now,
 		StackName: l.name, StackID: c.StackID, Project: c.Project, Partial: c.Partial && l.depth == 0 || c.blind,
 	}
+}
+
+func (c *checker) bind(t *hot.Template, in hot.Inputs) (*hot.Scope, hot.Problems) {
+	scope, problems := t.Bind(in)
+	if c.Lookup == nil {
+		return scope, problems
+	}
+	for _, lookup := range scope.Lookups() {
+		if err := c.Lookup(lookup); err != nil {
+			message := fmt.Sprintf("parameters.%s: %v", lookup.Parameter.Name, err)
+			problems = append(problems, hot.Problem{Position: lookup.Parameter.Position, Message: message})
+		}
+	}
+	return scope, problems
 }
 
 // nested checks the stack in a resource.
@@ -58,7 +72,7 @@ func (c *checker) nested(s resource.Spec, parent level, at site) *stack {
 	c.report(at, s.Template.Problems, refusal)
 	inputs := c.inputs(l, s.Parameters)
 	inputs.Facade = &s.Definition
-	scope, problems := s.Template.Bind(inputs)
+	scope, problems := c.bind(s.Template, inputs)
 	for _, problem := range problems {
 		i := slices.IndexFunc(s.Template.Parameters, func(p *hot.Parameter) bool { return p.Position == problem.Position })
 		if i < 0 {

@@ -8,9 +8,6 @@ import (
 	"hearth/engine/resource/schema"
 )
 
-// ScaledResource is the type of an AWS-style group's members. It means AWS::EC2::Instance unless it is mapped.
-const ScaledResource = "OS::Heat::ScaledResource"
-
 // Define resolves a definition's type through the registry, checks and coerces its properties, and finds
 // its nested template. It is called per member, so it is cheap. It does not call Validate.
 //
@@ -39,11 +36,7 @@ func (c *Catalog) Define(b *hot.Bundle, env *hot.Environment, d hot.Definition) 
 
 // kindOf gives the type behind a definition and, if that is a provider, its template.
 func (c *Catalog) kindOf(b *hot.Bundle, env *hot.Environment, d hot.Definition) (*Type, *hot.Template, error) {
-	exists := func(name string) bool { return c.types[name] != nil }
-	target, isFile, err := env.ResolveAmong(d.File, d.Name, d.Type, exists)
-	if target == ScaledResource && !exists(target) {
-		target, isFile, err = env.ResolveAmong(d.File, d.Name, "AWS::EC2::Instance", exists)
-	}
+	target, isFile, err := env.ResolveAmong(d.File, d.Name, d.Type, func(name string) bool { return c.types[name] != nil })
 	if err != nil {
 		return nil, nil, schema.Faults{{Path: []string{"type"}, Message: err.Error()}}
 	}
