@@ -75,7 +75,7 @@ func (c *census) order() iter.Seq[*tree.Resource] {
 			if m.Sound() {
 				break
 			}
-			if (m.State == tree.Failed || m.Action == tree.Delete) && !yield(m) {
+			if (m.State == tree.Failed || m.Action == tree.Delete || m.Ailing()) && !yield(m) {
 				return
 			}
 		}

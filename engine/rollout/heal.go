@@ -121,7 +121,7 @@ func (l *life) markBroken(member *tree.Resource) {
 
 // noteHealed ends the healing of a member that is whole again. Its count of attempts stays for a while.
 func (l *life) noteHealed(member *tree.Resource) {
-	if member.Healing != nil && member.Healing.Due && l.broken(member) == nil {
+	if member.Ailing() && l.broken(member) == nil {
 		l.edit(member, func(r *tree.Resource) { r.Healing = &tree.Healing{Attempts: r.Healing.Attempts, Next: time.Now()} })
 	}
 }
@@ -150,7 +150,7 @@ func (l *life) heal(member *tree.Resource) {
 // healable gives the member at a place if it is to be healed.
 func (l *life) healable(place tree.Place) *tree.Resource {
 	member := l.tree.Resource(place.Stack, place.Name)
-	if member == nil || member.Healing == nil || !member.Healing.Due || member.Action == tree.Delete || l.resting(place.Stack) {
+	if member == nil || !member.Ailing() || member.Action == tree.Delete || l.resting(place.Stack) {
 		return nil
 	}
 	if g := l.tree.Stack(place.Stack).Group; !g.Spec.Settings.Heal || slices.Contains(g.Leaving, place.Name) {

@@ -36,7 +36,7 @@ func (l *life) recover() {
 		if r.Running() && !r.Released && !r.External && (kind.Restore != nil || kind.Watch != nil) {
 			running = append(running, r)
 		}
-		if r.Healing != nil && r.Healing.Due && !r.Retired {
+		if r.Ailing() && !r.Retired {
 			healing = append(healing, r)
 		}
 	}

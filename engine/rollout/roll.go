@@ -134,9 +134,10 @@ func (r *roll) batches() error {
 			return nil
 		}
 		r.editGroup(r.id, func(g *tree.Group) { g.Roll = &tree.Roll{Operation: r.tree.Operation.Number, Phase: tree.Working} })
+	} else {
+		r.mend(r.id) // a resumed roll may be held, and scales and heals go on beside it
 	}
 	r.changing()
-	r.mend(r.id) // scales and heals go on beside the roll
 	if unfinished := r.state().Roll.Current; unfinished != nil {
 		if err := r.work(*unfinished); err != nil {
 			return err

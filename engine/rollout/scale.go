@@ -154,13 +154,13 @@ func (l *life) tend(group string) {
 	})
 }
 
-// resize deletes the surplus and then makes what is missing. Only the deleting waits for a roll's batch,
-// because that could take the group below its floor.
+// resize deletes the surplus and then makes what is missing. Only the deleting waits for a roll's batch
+// or a heal, because that could take the group below its floor.
 func (j job) resize(group string) error {
 	next := func() tree.Batch { return plan.Resize(j.tree, j.tree.Stack(group)) }
 	var failure error
 	if len(next().Delete) > 0 {
-		if err := j.until(func() bool { return !inBatch(j.tree.Stack(group).Group) }); err != nil {
+		if err := j.until(func() bool { return !inBatch(j.tree.Stack(group).Group) && j.crewOf(group).mending == 0 }); err != nil {
 			return err
 		}
 	}
@@ -171,7 +171,7 @@ func (j job) resize(group string) error {
 	batch.Delete = nil
 	batch.Replace = slices.DeleteFunc(batch.Replace, func(name string) bool {
 		member := j.tree.Resource(group, name)
-		return j.busy[member.Place()] || inBatch(s.Group) || member.Action == tree.Delete || (member.Healing != nil && member.Healing.Due)
+		return j.busy[member.Place()] || inBatch(s.Group) || member.Action == tree.Delete || member.Ailing()
 	})
 	if plan.Empty(batch) || j.ctx.Err() != nil {
 		return failure

@@ -202,7 +202,7 @@ func (s *Store) transact(statements []statement) error {
 		return err
 	}
 	for _, c := range calls {
-		if _, err := tx.StmtContext(ctx, c.prepared).ExecContext(ctx, c.args...); err != nil { //nolint:sqlclosecheck // closed with tx
+		if _, err := tx.StmtContext(ctx, c.prepared).ExecContext(ctx, c.args...); err != nil {
 			_ = tx.Rollback() // SQLite has already rolled back after some errors, such as a full disk
 			return err
 		}

@@ -84,7 +84,7 @@ func makePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return os.Chmod(dir, 0o700) //nolint:gosec // a folder needs its x bit
+	return os.Chmod(dir, 0o700)
 }
 
 func connect(file, options string, connections int) (*gorm.DB, error) {

@@ -202,9 +202,12 @@ type Healing struct {
 	Due bool `json:"due,omitzero"`
 }
 
+// Ailing reports whether the member has died and is not healed yet.
+func (r *Resource) Ailing() bool { return r.Healing != nil && r.Healing.Due }
+
 // CrashLooping reports whether the member keeps dying and is now waiting to be healed again.
 func (r *Resource) CrashLooping() bool {
-	return r.Healing != nil && r.Healing.Due && r.Healing.Attempts >= 3
+	return r.Ailing() && r.Healing.Attempts >= 3
 }
 
 // Place names a resource by the id of its stack and its name there.
