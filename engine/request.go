@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -107,7 +108,7 @@ func (e *Engine) examine(ctx context.Context, r Request, of target, how checking
 	var forbidden error
 	options := check.Options{
 		Catalog: of.catalog, StackName: of.Name, StackID: of.ID, Project: r.Project, Timeout: r.Options.Timeout(),
-		MaxDepth: e.config.MaxDepth, MaxResources: e.config.MaxResources, Partial: how.partial,
+		MaxDepth: e.config.MaxDepth, MaxResources: e.config.MaxResources, Partial: how.partial, Now: time.Now(),
 	}
 	if how.admit {
 		options.Admit = func(kind *resource.Type) error {
@@ -118,13 +119,8 @@ func (e *Engine) examine(ctx context.Context, r Request, of target, how checking
 			return err
 		}
 	}
-	if memo := new(resource.Memo); how.lookUp {
-		options.Visit = func(s resource.Spec) error {
-			if s.Kind.Prepare == nil || forbidden != nil {
-				return nil
-			}
-			return s.Kind.Prepare(ctx, s, memo)
-		}
+	if how.lookUp {
+		e.addLookUps(ctx, &options, of)
 	}
 	for {
 		bundle, problems := hot.Load(revision.Source)
@@ -141,6 +137,30 @@ func (e *Engine) examine(ctx context.Context, r Request, of target, how checking
 		}
 		slices.Sort(revision.Fetched)
 		return &tree.Loaded{Revision: revision, Bundle: bundle}, slices.Concat(problems, report.Problems).Sorted(), forbidden
+	}
+}
+
+// addLookUps has a check ask the types that the stack may use about what its values name, once for each name.
+func (e *Engine) addLookUps(ctx context.Context, options *check.Options, of target) {
+	memo := new(resource.Memo)
+	options.Visit = func(s resource.Spec) error {
+		if s.Kind.Prepare != nil && e.admit(of.Root, s.Kind) == nil {
+			return s.Kind.Prepare(ctx, s, memo)
+		}
+		return nil
+	}
+	options.Lookup = func(l hot.Lookup) error {
+		for _, kind := range of.catalog.Types() {
+			if kind.Exists == nil || e.admit(of.Root, kind) != nil {
+				continue
+			}
+			if err := kind.Exists(ctx, l.Constraint, l.Value, memo); err != nil && l.Secret {
+				return fmt.Errorf("its value does not pass the constraint %s", l.Constraint)
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }
 

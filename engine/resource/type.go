@@ -40,6 +40,9 @@ type Type struct {
 	// Prepare makes the look-ups that a plan needs, such as of an image's name, and refuses what does not
 	// exist. Values may be Unknown. Calls for one plan share memo.
 	Prepare func(ctx context.Context, s Spec, memo *Memo) error
+	// Exists refuses a parameter's value that names nothing under a custom constraint, such as "nova.flavor".
+	// It passes the constraints that it does not know. One type of a family is enough to have it.
+	Exists func(ctx context.Context, constraint, value string, memo *Memo) error
 	// Replaces asks for a replacement where the schema alone would change the resource in place.
 	// It is asked only when the definitions differ.
 	Replaces func(old *Instance, next Spec) bool

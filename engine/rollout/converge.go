@@ -206,7 +206,7 @@ func (j job) update(old *tree.Resource, want plan.Want) error {
 		j.unwatch(old)
 	}
 	r := new(*j.tree.Latest(old))
-	r.Toward = want.Properties
+	r.Properties, r.Toward = previous, want.Properties
 	r = j.transition(r, tree.Update, tree.InProgress, stateChanged)
 	in := j.instance(r)
 	in.Properties, in.Metadata, in.Previous = want.Properties, want.Metadata, previous
