@@ -12,6 +12,7 @@ import (
 	"hearth/engine"
 	"hearth/engine/hot"
 	"hearth/engine/resource"
+	"hearth/engine/resource/group"
 	"hearth/engine/resource/local"
 	"hearth/engine/resource/openstack"
 	"hearth/engine/resource/schema"
@@ -51,6 +52,8 @@ func page() (string, error) {
 	var w writer
 	w.line("%s", introduction)
 	w.index(types)
+	w.line("\n## Settings of every group")
+	w.settings("metadata.hearth", group.Settings)
 	for _, t := range types {
 		w.resourceType(t)
 	}
@@ -59,7 +62,7 @@ func page() (string, error) {
 
 type writer struct{ strings.Builder }
 
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.Builder, format+"\n", args...) }
 
 func (w *writer) header(titles ...string) {
 	w.line("")
@@ -71,7 +74,7 @@ var cellText = strings.NewReplacer("|", `\|`, "\n", " ")
 
 func (w *writer) row(cells ...string) {
 	for _, cell := range cells {
-		fmt.Fprintf(w, "| %s ", cellText.Replace(cell))
+		fmt.Fprintf(&w.Builder, "| %s ", cellText.Replace(cell))
 	}
 	w.line("|")
 }
@@ -95,13 +98,19 @@ func (w *writer) resourceType(t *resource.Type) {
 	}
 	if len(t.Properties) > 0 {
 		w.header("property", "type", "default", "a change", "meaning")
-		if refused := w.properties("", t.Properties, true); refused != nil {
+		refused := visit("", t.Properties, func(path string, p schema.Property) {
+			effect := ""
+			if !strings.Contains(path, ".") {
+				effect = effects[p.Update]
+			}
+			w.row("`"+path+"`", kindOf(p), defaultOf(p), effect, p.Doc)
+		})
+		if refused != nil {
 			w.line("\nHeat has these properties too, and hearth refuses them by name: `%s`.", strings.Join(refused, "`, `"))
 		}
 	}
 	if len(t.UpdatePolicy) > 0 {
-		w.header("update_policy", "type", "default", "", "meaning")
-		w.properties("", t.UpdatePolicy, false)
+		w.settings("update_policy", t.UpdatePolicy)
 	}
 	if len(t.Attributes) > 0 {
 		w.header("attribute", "meaning")
@@ -113,23 +122,24 @@ func (w *writer) resourceType(t *resource.Type) {
 
 var effects = map[schema.Update]string{schema.Replace: "replaces", schema.InPlace: "in place", schema.Immutable: "refused"}
 
-// properties writes a row for each property at every depth, and gives the names of the unsupported ones.
-func (w *writer) properties(prefix string, properties schema.Properties, withEffect bool) (refused []string) {
+func (w *writer) settings(title string, settings schema.Properties) {
+	w.header(title, "type", "default", "meaning")
+	visit("", settings, func(path string, p schema.Property) { w.row("`"+path+"`", kindOf(p), defaultOf(p), p.Doc) })
+}
+
+// visit calls each for the supported properties at every depth, and gives the paths of the others.
+func visit(prefix string, properties schema.Properties, each func(path string, p schema.Property)) (refused []string) {
 	for _, name := range properties.Names() {
 		p, path := properties[name], prefix+name
 		if p.Unsupported {
 			refused = append(refused, path)
 			continue
 		}
-		effect := ""
-		if withEffect {
-			effect = effects[p.Update]
-		}
-		w.row("`"+path+"`", kindOf(p), defaultOf(p), effect, p.Doc)
+		each(path, p)
 		if p.Items != nil {
 			p, path = *p.Items, path+"[]"
 		}
-		refused = append(refused, w.properties(path+".", p.Fields, false)...)
+		refused = append(refused, visit(path+".", p.Fields, each)...)
 	}
 	return refused
 }

@@ -159,7 +159,7 @@ func (l *loader) text(key string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it is only read
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), hot.MaxFileSize+1))
 	if len(text) > hot.MaxFileSize {
 		return "", fmt.Errorf("%s is larger than the limit of %d MiB", key, hot.MaxFileSize>>20)
