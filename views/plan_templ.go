@@ -205,7 +205,7 @@ func PlanView(p Plan) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !p.New && !p.Rehearsal {
+		if !p.New && !p.Rehearsal && !p.Interrupts {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<button type=\"button\" class=\"end\" popovertarget=\"rehearse\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

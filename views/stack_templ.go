@@ -375,7 +375,7 @@ func running(s Stack, op *tree.Operation) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if rolls && op.Action != tree.Create {
+		if rolls && op.Action != tree.Create && op.Revision > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "to revision ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -556,7 +556,7 @@ func stopped(s Stack, op *tree.Operation) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if op.State == tree.Complete {
+		if op.State == tree.Complete && op.Revision > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "to revision ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -195,6 +195,9 @@ func (u *UI) prepare(c echo.Context, e *edit) (err error) {
 	}
 	e.request, err = e.Draft.request(e.stored, rehearsal)
 	e.request.Project, e.request.Actor = who.Project, who.Name
+	if err == nil && rehearsal && e.stack != nil {
+		e.request.Rehearsal.Of = e.stack.Root.Rehearsal.Of
+	}
 	return err
 }
 

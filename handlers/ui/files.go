@@ -8,6 +8,7 @@ import (
 
 	"hearth/engine/fault"
 	"hearth/engine/hot"
+	"hearth/views/yamltext"
 )
 
 // What a file is to its stack.
@@ -136,4 +137,28 @@ func (all files) label(name string) string {
 		return short
 	}
 	return name
+}
+
+// isCompactJSON is true of what a program wrote, and false of JSON that someone laid out.
+func isCompactJSON(text string) bool {
+	return strings.HasPrefix(text, "{") && !strings.Contains(strings.TrimSpace(text), "\n")
+}
+
+// readable gives a template or an environment that came as one line of JSON, as Heat's clients
+// send them, in YAML. Anything else stays as it is, and so does what would not read back the same.
+func readable(f file) string {
+	if !isCompactJSON(f.Text) {
+		return f.Text
+	}
+	value, err := hot.ParseJSON([]byte(f.Text))
+	document, _ := value.(*hot.Map)
+	isTemplate := slices.ContainsFunc(hot.Versions(), func(v hot.Version) bool { return document.Has(v.Key) })
+	if err != nil || (f.Role == roleOther && !isTemplate) {
+		return f.Text
+	}
+	text := yamltext.Of(document)
+	if again, _ := hot.ParseYAML("", text); !hot.Equal(again, value) {
+		return f.Text
+	}
+	return text
 }

@@ -24,7 +24,7 @@ func (u *UI) group(v stackVisit, group *tree.Stack, filter roster.Filter) views.
 		return g
 	}
 	g.Policies = policies(t, group)
-	if parent, found := v.root.Nested(group.Parent); found && g.Picture == nil {
+	if parent, found := v.root.Nested(group.Parent); found {
 		// A group that cannot shrink now has no next member to name.
 		scaled, _ := u.engine.PlanScale(parent, group.Definition.Name, engine.ScaleRequest{Change: new(-1)})
 		g.Next = scaled.Delete[:min(len(scaled.Delete), 3)]
@@ -54,7 +54,7 @@ func rolling(t *tree.Tree, group *tree.Stack, now time.Time) (*picture.Picture, 
 	if policy := g.Spec.Rolling; policy != nil {
 		p.Floor = min(policy.MinInService, g.Size, p.Least)
 	}
-	return p, picture.Seconds(batches[len(roll.Done):], g.BatchSeconds) + max(0, roll.Until.Sub(now).Seconds())
+	return p, picture.Seconds(batches[len(roll.Done):], g.BatchSeconds, t.Root().Root.Rehearsal) + max(0, roll.Until.Sub(now).Seconds())
 }
 
 // policies finds a group's scaling policies, in the templates that can refer to it.

@@ -33,7 +33,7 @@ func (e *edit) plan(preview *engine.Preview) views.Plan {
 		case len(p.Groups) == groupsDrawn:
 			p.MoreGroups++
 		default:
-			shown := plannedGroup(g, isGroup)
+			shown := plannedGroup(g, r.Rehearsal, isGroup)
 			shown.Tuning = e.tuning(preview.After.Tree, g)
 			p.Groups = append(p.Groups, shown)
 		}
@@ -41,13 +41,13 @@ func (e *edit) plan(preview *engine.Preview) views.Plan {
 	return p
 }
 
-func plannedGroup(g plan.Group, isGroup func(path string) bool) views.PlannedGroup {
+func plannedGroup(g plan.Group, rehearsal *tree.Rehearsal, isGroup func(path string) bool) views.PlannedGroup {
 	g.State = cmp.Or(g.State, &tree.Group{})
 	names := make([]string, len(g.Members))
 	for i := range g.Members {
 		names[i] = g.Members[i].Name
 	}
-	shown := views.PlannedGroup{Group: g, Picture: picture.Draw(g.Batches, names, g.Floor), Seconds: picture.Seconds(g.Batches, g.State.BatchSeconds)}
+	shown := views.PlannedGroup{Group: g, Picture: picture.Draw(g.Batches, names, g.Floor), Seconds: picture.Seconds(g.Batches, g.State.BatchSeconds, rehearsal)}
 	shown.Picture.Uncertain = !g.Certain
 	shown.Reasons, shown.Others = diff.Reasons(g.Members, isGroup)
 	return shown

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -34,7 +35,7 @@ func valuesOf(m *hot.Map) []views.Value {
 // expandable is an output or an attribute, which can be fetched whole, and by an admin unmasked.
 func expandable(v stackVisit, name string, value any, query ...string) views.Value {
 	shown := views.Value{Name: name, Text: diff.Show(value)}
-	if len(shown.Text) >= diff.MaxValue || (v.who.Can(access.Admin) && hot.HasSecret(value)) {
+	if strings.HasSuffix(shown.Text, "…") || (v.who.Can(access.Admin) && hot.HasSecret(value)) {
 		shown.Whole = link.Stack(v.root.ID, "value", query...)
 	}
 	return shown

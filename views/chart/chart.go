@@ -52,7 +52,7 @@ type measure struct {
 }
 
 var measures = []measure{
-	{"In service", "", "ok", 1, func(s metrics.Sample) float64 { return float64(s.InService) }},
+	{"Size", "", "ok", 1, func(s metrics.Sample) float64 { return float64(s.Size) }},
 	{"Requests", "/s", "busy", 1, func(s metrics.Sample) float64 { return s.Requests }},
 	{"Errors", "/s", "bad", 1, func(s metrics.Sample) float64 { return s.Errors }},
 	{"Latency", " ms", "wait", 1, func(s metrics.Sample) float64 { return s.Latency.Seconds() * 1000 }},

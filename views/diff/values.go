@@ -6,6 +6,7 @@ import (
 
 	"hearth/engine/hot"
 	"hearth/engine/plan"
+	"hearth/views/yamltext"
 )
 
 // MaxValue is the most bytes of one value or line that a page shows.
@@ -18,10 +19,20 @@ type Property struct {
 	Replaces bool
 }
 
-// Show writes a value for a page, with its secrets masked: text as it is, and the rest as JSON.
-func Show(value any) string { return Shorten(Whole(value), MaxValue) }
+// Show writes a value for a page, with its secrets masked and its length bounded. A list or a map that fits is in YAML.
+func Show(value any) string {
+	text := Whole(value)
+	switch value.(type) {
+	case *hot.Map, []any:
+		if len(text) <= MaxValue {
+			plain, _ := hot.ParseJSON([]byte(text)) // Whole wrote JSON
+			return strings.TrimSpace(yamltext.Of(plain))
+		}
+	}
+	return Shorten(text, MaxValue)
+}
 
-// Whole is Show without the bound on length.
+// Whole writes all of a value, with its secrets masked: text as it is, and the rest as JSON.
 func Whole(value any) string {
 	switch v := hot.Mask(value).(type) {
 	case string:

@@ -3,6 +3,7 @@
 package picture
 
 import (
+	"math"
 	"slices"
 
 	"hearth/engine/plan"
@@ -175,11 +176,15 @@ func (p *Picture) At(done int, working bool) *Picture {
 	return p
 }
 
-// Seconds estimates how long batches take: their pauses, and each one's own time.
-func Seconds(batches []tree.Batch, each float64) float64 {
+// Seconds estimates how long batches take: each one's own time, and their pauses as a rehearsal may shorten them.
+func Seconds(batches []tree.Batch, each float64, rehearsal *tree.Rehearsal) float64 {
+	longest := math.Inf(1)
+	if rehearsal != nil && rehearsal.MaxPause != nil {
+		longest = *rehearsal.MaxPause
+	}
 	seconds := each * float64(len(batches))
 	for i := range batches {
-		seconds += batches[i].Pause
+		seconds += min(batches[i].Pause, longest)
 	}
 	return seconds
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // patience is how long a test waits for a page. It is long, for loaded machines.
-const patience = 60 * time.Second
+const patience = 25 * time.Second
 
 // A tab is a browser tab. Its methods wait for the page, and fail the test when that is in vain.
 // Any error or warning in its console fails the test too, unless it is tolerated.

@@ -1,7 +1,7 @@
-package ui
+// Package yamltext writes values as the YAML that a person would have typed.
+package yamltext
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -9,26 +9,11 @@ import (
 	"hearth/engine/hot"
 )
 
-// isCompactJSON is true of what a program wrote, and false of JSON that someone laid out.
-func isCompactJSON(text string) bool {
-	return strings.HasPrefix(text, "{") && !strings.Contains(strings.TrimSpace(text), "\n")
-}
-
-// readable gives a template or an environment that came as one line of JSON, as Heat's clients
-// send them, in YAML. Anything else stays as it is, and so does what would not read back the same.
-func readable(f file) string {
-	if !isCompactJSON(f.Text) {
-		return f.Text
-	}
-	value, err := hot.ParseJSON([]byte(f.Text))
-	document, _ := value.(*hot.Map)
-	isTemplate := slices.ContainsFunc(hot.Versions(), func(v hot.Version) bool { return document.Has(v.Key) })
-	if err != nil || (f.Role == roleOther && !isTemplate) {
-		return f.Text
-	}
-	text, err := yaml.Dump(yamlNode(document), yaml.WithIndent(2), yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false))
-	if again, _ := hot.ParseYAML("", string(text)); err != nil || !hot.Equal(again, value) {
-		return f.Text
+// Of writes a value that has no secret marks. Text that Heat would read as something else is quoted.
+func Of(value any) string {
+	text, err := yaml.Dump(yamlNode(value), yaml.WithIndent(2), yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false))
+	if err != nil {
+		return string(hot.JSON(value)) // which is YAML too
 	}
 	return string(text)
 }
