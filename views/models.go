@@ -168,7 +168,9 @@ type Draft struct {
 	// Source is where the draft starts from, and Edit and Plan are its two pages.
 	Source, Edit, Plan string
 	// Purpose says what the draft is for, when that is not a plain edit.
-	Purpose        string
+	Purpose string
+	// At is where to put the cursor, if it has a line.
+	At             hot.Position
 	New, Rehearsal bool
 }
 

@@ -312,7 +312,7 @@ func plannedGroup(g PlannedGroup) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !g.Certain {
+		if !g.Certain && (g.State.Spec.Uncertain || g.Picture.Totals != [4]int{g.State.Size}) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<p class=\"muted\">Some inputs are not known yet. This group is planned again once they are.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -447,7 +447,7 @@ func trouble(s Stack, r Resource) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if healing := r.Healing != nil && r.Healing.Due; healing || r.State == tree.Failed {
+		if healing := r.Healing != nil && r.Healing.Due; healing || (r.State == tree.Failed && (r.Group == nil || s.State != tree.Failed)) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<div class=\"banner bad\"><p><b>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -19,80 +18,10 @@ import (
 	"hearth/engine"
 	"hearth/engine/fault"
 	"hearth/engine/hot"
-	"hearth/examples"
 	"hearth/handlers"
 	"hearth/views"
 	"hearth/views/link"
 )
-
-const blankTemplate = `heat_template_version: 2021-04-16
-
-# Ctrl+Space lists what fits at the cursor. Or drop files, a folder or a zip here.
-resources:
-  greeting:
-    type: OS::Heat::Value
-    properties:
-      value: hello
-`
-
-// startDraft gives the draft that the editor starts from: a stack's revision, an example, or a blank.
-func (u *UI) startDraft(c echo.Context) error {
-	v := visit{c.QueryParams(), handlers.Principal(c), c.QueryParam("stack")}
-	start := u.newDraft
-	if v.stack != "" {
-		start = u.stackDraft
-	}
-	d, err := start(c.Request().Context(), v)
-	if err != nil {
-		return err
-	}
-	return reply(c, d)
-}
-
-func (u *UI) newDraft(_ context.Context, v visit) (draft, error) {
-	example := examples.Example{Name: "my-stack", Source: hot.Source{Template: blankTemplate}}
-	if name := v.Get("example"); name != "" {
-		i := slices.IndexFunc(u.gallery(), func(e examples.Example) bool { return e.Name == name })
-		if i < 0 {
-			return draft{}, fault.New(fault.NotFound, "there is no example %q", name)
-		}
-		example = u.gallery()[i]
-	}
-	d := draftOf(version{Source: example.Source})
-	d.Settings["name"] = u.freeName(v.who.Project, example.Name)
-	return d, nil
-}
-
-// freeName gives name, or name with the first number after it that no stack has.
-func (u *UI) freeName(project, name string) string {
-	free := name
-	for n := 2; ; n++ {
-		if _, err := u.find(project, free); err != nil {
-			return free
-		}
-		free = name + "-" + strconv.Itoa(n)
-	}
-}
-
-func (u *UI) stackDraft(ctx context.Context, v visit) (draft, error) {
-	s, err := u.find(v.who.Project, v.stack)
-	if err != nil {
-		return draft{}, err
-	}
-	revision, err := u.engine.Revision(ctx, s, cmp.Or(v.number("revision"), s.Revision))
-	if err != nil {
-		return draft{}, err
-	}
-	d := draftOf(versionOf(revision))
-	d.Stack, d.Base, d.From = s.ID, s.Revision, revision.Number
-	if s.Root.Rehearsal != nil {
-		d.Settings.setRehearsal(s.Root.Rehearsal)
-	}
-	if v.Has("renew") {
-		d.Renew = &renew{v.Get("renew"), v.Values["member"]}
-	}
-	return d, nil
-}
 
 // An edit is a draft that the browser has sent, with what the server adds to it.
 type edit struct {
@@ -144,16 +73,21 @@ func (u *UI) onDraft(step func(context.Context, *edit) (answer, error)) echo.Han
 		} else if err != nil {
 			return err
 		}
-		for _, p := range a.problems {
-			a.Problems = append(a.Problems, problem{e.Draft.Files.tab(p.File), p.Line, p.Column, p.Message, p.Warning})
-		}
-		if a.view != nil {
-			if a.HTML, err = markup(ctx, a.view); err != nil {
-				return err
-			}
-		}
-		return reply(c, a)
+		return a.send(c, placesOf(e.request.Source, e.Draft.Files))
 	}
+}
+
+func (a answer) send(c echo.Context, shown places) (err error) {
+	for _, p := range a.problems {
+		at := shown.find(p.Position)
+		a.Problems = append(a.Problems, problem{at.File, at.Line, at.Column, p.Message, p.Warning})
+	}
+	if a.view != nil {
+		if a.HTML, err = markup(c.Request().Context(), a.view); err != nil {
+			return err
+		}
+	}
+	return reply(c, a)
 }
 
 // maxFiles bounds a draft, as the editor does.
@@ -195,9 +129,6 @@ func (u *UI) prepare(c echo.Context, e *edit) (err error) {
 	}
 	e.request, err = e.Draft.request(e.stored, rehearsal)
 	e.request.Project, e.request.Actor = who.Project, who.Name
-	if err == nil && rehearsal && e.stack != nil {
-		e.request.Rehearsal.Of = e.stack.Root.Rehearsal.Of
-	}
 	return err
 }
 
@@ -211,16 +142,8 @@ func (u *UI) versionAt(ctx context.Context, s engine.Stack, number int) version 
 	return versionOf(s.Tree.Current().Revision)
 }
 
-// check checks the text that the editor shows, which for a client's JSON is not the text that would be applied.
 func (u *UI) check(ctx context.Context, e *edit) (answer, error) {
-	r := e.request
-	shown, err := e.Draft.Files.source(hot.Source{})
-	if err != nil {
-		return answer{}, err
-	}
-	shown.Name, shown.Parameters = r.Source.Name, r.Source.Parameters
-	r.Source, r.Base = shown, 0
-	bundle, problems := u.engine.Check(ctx, r)
+	bundle, problems := u.engine.Check(ctx, e.request)
 	a := answer{problems: problems}
 	if bundle != nil {
 		a.view = views.Parameters(form(bundle, e.stored, problems))

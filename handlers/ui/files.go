@@ -8,7 +8,6 @@ import (
 
 	"hearth/engine/fault"
 	"hearth/engine/hot"
-	"hearth/views/yamltext"
 )
 
 // What a file is to its stack.
@@ -44,7 +43,7 @@ func filesOf(source hot.Source) files {
 		}
 	}
 	for i, f := range all {
-		all[i].Text = readable(f)
+		all[i].Text = readable(f, source)
 	}
 	return all
 }
@@ -58,7 +57,7 @@ func unusedName(name string, source hot.Source) string {
 
 // needsEnvironment is false for the environment text of the openstack command, which is empty or repeats its files.
 func needsEnvironment(source hot.Source) bool {
-	if !isCompactJSON(source.Environment) {
+	if !strings.HasPrefix(source.Environment, "{") {
 		return source.Environment != ""
 	}
 	source.Parameters = nil
@@ -80,7 +79,7 @@ func (all files) named(name string) *file {
 func (all files) source(stored hot.Source) (hot.Source, error) {
 	source := hot.Source{Files: map[string]string{}}
 	keep := func(f file, was string) string {
-		if f.Text == readable(file{Role: f.Role, Text: was}) {
+		if f.Text == readable(file{Role: f.Role, Text: was}, stored) {
 			return was
 		}
 		return f.Text
@@ -137,28 +136,4 @@ func (all files) label(name string) string {
 		return short
 	}
 	return name
-}
-
-// isCompactJSON is true of what a program wrote, and false of JSON that someone laid out.
-func isCompactJSON(text string) bool {
-	return strings.HasPrefix(text, "{") && !strings.Contains(strings.TrimSpace(text), "\n")
-}
-
-// readable gives a template or an environment that came as one line of JSON, as Heat's clients
-// send them, in YAML. Anything else stays as it is, and so does what would not read back the same.
-func readable(f file) string {
-	if !isCompactJSON(f.Text) {
-		return f.Text
-	}
-	value, err := hot.ParseJSON([]byte(f.Text))
-	document, _ := value.(*hot.Map)
-	isTemplate := slices.ContainsFunc(hot.Versions(), func(v hot.Version) bool { return document.Has(v.Key) })
-	if err != nil || (f.Role == roleOther && !isTemplate) {
-		return f.Text
-	}
-	text := yamltext.Of(document)
-	if again, _ := hot.ParseYAML("", text); !hot.Equal(again, value) {
-		return f.Text
-	}
-	return text
 }

@@ -34,6 +34,9 @@ func (e *edit) plan(preview *engine.Preview) views.Plan {
 			p.MoreGroups++
 		default:
 			shown := plannedGroup(g, r.Rehearsal, isGroup)
+			if p.New {
+				shown.Reasons, shown.Others = nil, 0
+			}
 			shown.Tuning = e.tuning(preview.After.Tree, g)
 			p.Groups = append(p.Groups, shown)
 		}

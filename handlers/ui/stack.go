@@ -15,7 +15,6 @@ import (
 	"hearth/views"
 	"hearth/views/diff"
 	"hearth/views/graph"
-	"hearth/views/link"
 	"hearth/views/roster"
 )
 
@@ -151,47 +150,4 @@ func (u *UI) events(ctx context.Context, v stackVisit) (section, error) {
 		e.Rows, e.Older = rows[:eventsPerPage], rows[eventsPerPage-1].ID
 	}
 	return section{tab: "events", title: "Events", body: views.EventsPage(v.view, e)}, err
-}
-
-// The two pages of a draft.
-var (
-	editor  = draftPage{"Editor", views.EditorPage}
-	planner = draftPage{"Plan", views.PlanPage}
-)
-
-type draftPage struct {
-	title string
-	view  func(views.Draft) templ.Component
-}
-
-func newStack(p draftPage) func(context.Context, visit) (page, error) {
-	return func(_ context.Context, v visit) (page, error) {
-		to := func(path string) string { return link.To(path, "example", v.Get("example")) }
-		d := views.Draft{New: true, Source: to("/editor/draft"), Edit: to("/new/edit"), Plan: to("/new/plan")}
-		return page{title: p.title + " · New stack", body: views.NewStack(p.view(d))}, nil
-	}
-}
-
-// editing opens a draft of a stack. Going back, restarting and refreshing each have a draft
-// of their own, so that they neither take in nor overwrite edits in progress.
-func editing(p draftPage) func(context.Context, stackVisit) (section, error) {
-	return func(_ context.Context, v stackVisit) (section, error) {
-		var query []string
-		for _, name := range []string{"revision", "renew", "member", "refresh"} {
-			query = append(query, name, v.Get(name))
-		}
-		d := views.Draft{
-			Source: link.To("/editor/draft", append(query, "stack", v.root.ID)...), Rehearsal: v.root.Root.Rehearsal != nil,
-			Edit: link.Stack(v.root.Name, "edit", query...), Plan: link.Stack(v.root.Name, "plan", query...),
-		}
-		switch {
-		case v.Has("member"):
-			d.Purpose = "Replaces the member " + v.Get("member") + " of " + v.Get("renew") + "."
-		case v.Has("renew"):
-			d.Purpose = "Restarts " + v.Get("renew") + ": every member is replaced."
-		case v.Has("revision"):
-			d.Purpose = "Starts from the files, parameters and settings of revision " + v.Get("revision") + "."
-		}
-		return section{tab: "edit", title: p.title, body: p.view(d)}, nil
-	}
 }

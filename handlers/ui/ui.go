@@ -48,8 +48,8 @@ func New(e *engine.Engine, m *metrics.Sampler, log *slog.Logger) *UI {
 		"/stacks/:stack/graph":    {access.Viewer, u.ofStack(dependencies)},
 		"/stacks/:stack/events":   {access.Viewer, u.ofStack(u.events)},
 		"/stacks/:stack/history":  {access.Viewer, u.ofStack(u.history)},
-		"/stacks/:stack/edit":     {access.Admin, u.ofStack(editing(editor))},
-		"/stacks/:stack/plan":     {access.Admin, u.ofStack(editing(planner))},
+		"/stacks/:stack/edit":     {access.Admin, u.ofStack(u.editing(editor))},
+		"/stacks/:stack/plan":     {access.Admin, u.ofStack(u.editing(planner))},
 	}
 	return u
 }

@@ -13,7 +13,7 @@ import (
 // The most rows and columns that a picture has.
 const (
 	MaxRows    = 24
-	MaxColumns = 16
+	MaxColumns = 12
 )
 
 // Actions are what a batch can do to a member, in the order of a Cell's Counts.
@@ -81,49 +81,49 @@ type Cell struct {
 func (c Cell) Idle() bool { return c.Counts == [4]int{} }
 
 // Draw lays out batches. members names the group's members; those that no batch touches come last, as kept.
+// Where members are too many for a row each, those that one column is first to touch share a row.
 func Draw(batches []tree.Batch, members []string, floor int) *Picture {
 	p := &Picture{Floor: floor}
-	wide := per(len(batches), MaxColumns)
+	wide := max(1, (len(batches)+MaxColumns-1)/MaxColumns)
 	p.addColumns(batches, wide)
 
-	place := make(map[string]int, len(members))
+	first := make(map[string]int, len(members)) // the column that first touches each member
 	var touched []string
 	for i := range batches {
 		for _, names := range lists(&batches[i]) {
 			for _, name := range names {
-				if _, seen := place[name]; !seen {
-					place[name], touched = len(touched), append(touched, name)
+				if _, seen := first[name]; !seen {
+					first[name], touched = i/wide, append(touched, name)
 				}
 			}
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(members), func(name string) bool { _, seen := place[name]; return seen })
-	tall, keptTall := 1, 1
-	if len(touched)+len(kept) > MaxRows {
-		keptTall = len(kept)
-		if len(touched) >= MaxRows {
-			tall = per(len(touched), MaxColumns) // as many rows as columns, so that an even roll is a diagonal
-		}
+	kept := slices.DeleteFunc(slices.Clone(members), func(name string) bool { _, seen := first[name]; return seen })
+	crowded := len(touched)+len(kept) > MaxRows
+	rows := make(map[string]int, len(touched))
+	for i, name := range touched {
+		rows[name] = p.addMember(name, crowded && len(touched) >= MaxRows && i > 0 && first[name] == first[touched[i-1]])
 	}
-	p.addRows(touched, tall)
-	p.addRows(kept, max(keptTall, 1))
+	for i, name := range kept {
+		p.addMember(name, crowded && i > 0)
+	}
+	p.fill(batches, wide, rows)
+	return p
+}
 
+func (p *Picture) fill(batches []tree.Batch, wide int, rows map[string]int) {
 	for i := range batches {
 		for action, names := range lists(&batches[i]) {
 			p.Totals[action] += len(names)
 			for _, name := range names {
-				p.Rows[place[name]/tall].Cells[i/wide].Counts[action]++
+				p.Rows[rows[name]].Cells[i/wide].Counts[action]++
 			}
 		}
 	}
 	for i := range p.Rows {
 		p.Rows[i].trace()
 	}
-	return p
 }
-
-// per is how many of n things go in each part, for at most so many parts.
-func per(n, parts int) int { return max(1, (n+parts-1)/parts) }
 
 func (p *Picture) addColumns(batches []tree.Batch, wide int) {
 	for some := range slices.Chunk(batches, wide) {
@@ -139,10 +139,15 @@ func (p *Picture) addColumns(batches []tree.Batch, wide int) {
 	}
 }
 
-func (p *Picture) addRows(names []string, tall int) {
-	for some := range slices.Chunk(names, tall) {
-		p.Rows = append(p.Rows, Row{First: some[0], Last: some[len(some)-1], Size: len(some), Cells: make([]Cell, len(p.Columns))})
+// addMember puts a member in the last row if it is to share that, or else in a new one, and gives the row.
+func (p *Picture) addMember(name string, shares bool) int {
+	if !shares {
+		p.Rows = append(p.Rows, Row{First: name, Cells: make([]Cell, len(p.Columns))})
 	}
+	last := len(p.Rows) - 1
+	p.Rows[last].Last = name
+	p.Rows[last].Size++
+	return last
 }
 
 // trace works out each cell's Life from what happens before it.

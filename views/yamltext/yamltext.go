@@ -45,6 +45,9 @@ func yamlNode(value any) *yaml.Node {
 		}
 	default:
 		node.Kind, node.Value = yaml.ScalarNode, string(hot.JSON(v))
+		if _, isFloat := v.(float64); isFloat && !strings.Contains(node.Value, ".") {
+			node.Value = strings.Replace(node.Value, "e", ".0e", 1) // to YAML 1.1, 1e+21 is text
+		}
 	}
 	if inline && len(hot.JSON(value)) <= maxInline {
 		node.Style = yaml.FlowStyle

@@ -270,7 +270,11 @@ func TestAStackFromTheOpenstackCommandIsEditedAsYAML(t *testing.T) {
 			`{"type": "OS::Heat::Value", "properties": {"value": {"get_file": "` + script + `"}}}, "mode": {"type": "OS::Heat::Value", "properties": {"value": "yes"}}}}`},
 		"environment": webtest.Body{},
 	})
-	p.open("/stacks/shop/edit")
+	p.open("/stacks/shop/resource?path=app/mode")
+	p.click("#facts a", "app.yaml")
+	p.see(".cm-activeLine", "mode:")
+	p.click("[role=tab]", "template.yaml")
+	p.see(".cm-line", "type: "+app)
 	p.seeCount("[role=tab]", "", 3)
 	p.click("[role=tab]", "parts/app.yaml")
 	p.edit(`"yes"`, `"no"`)

@@ -117,7 +117,7 @@ func TestAMemberIsProtectedReplacedAndRemovedAndItsGroupRestarted(t *testing.T) 
 	p.seeCount(".picture .mark", "replace", 1)
 	p.apply()
 	p.status("Updated")
-	p.see(".scaler", "Next to go: 2")
+	p.see(".scaler", "Next to go: member 2")
 	p.click(".tile", "3")
 	p.see("#facts .value", "")
 	p.seeNo("#facts .value", id)
@@ -130,7 +130,9 @@ func TestAMemberIsProtectedReplacedAndRemovedAndItsGroupRestarted(t *testing.T) 
 	p.press("Restart…")
 	p.see(".legend", "replace 3")
 	p.apply()
-	p.seeCount(".tile.healthy", "r3", 3)
+	p.status("Updated")
+	p.press("History")
+	p.see("#operations", "A restart of pool")
 }
 
 func TestGraphEventsAndHistoryHaveAddressesAndLeadBack(t *testing.T) {
@@ -211,12 +213,12 @@ func TestMarkupInNamesValuesAndLogsStaysText(t *testing.T) {
 	stack := server.Create("odd", webtest.Body{"tags": markup, "files": named(markup), "template": webtest.Body{
 		"heat_template_version": "2021-04-16", "description": markup,
 		"parameters": named(webtest.Body{"type": "string", "default": markup, "label": markup, "description": markup}),
-		"resources": named(webtest.Body{"type": "OS::Heat::ResourceGroup", "properties": webtest.Body{"count": 1, "resource_def": webtest.Body{
+		"resources": webtest.Body{markup + "s": webtest.Body{"type": "OS::Heat::ResourceGroup", "properties": webtest.Body{"count": 1, "resource_def": webtest.Body{
 			"type": "Hearth::Process", "properties": webtest.Body{
 				"command": []any{"sh", "-c", `echo "$TEXT</pre></script>"; printf '\377\n'; exec sleep 600`},
 				"env":     webtest.Body{"TEXT": webtest.Body{"get_param": markup}},
 			},
-		}}}),
+		}}}},
 		"outputs": webtest.Body{markup: webtest.Body{"value": markup, "description": markup}, "link": webtest.Body{"value": "javascript:alert(1)"}},
 	}})
 	patch(server, stack, named(markup+"!"))

@@ -65,8 +65,7 @@ func TestNewcomerCreatesRollsScalesAndDeletesWithoutAReload(t *testing.T) {
 	p.seeCount(".charts figure", "", 5)
 	p.see(".charts .operation", "")
 	answers("v2")
-	p.until(`return all(".charts figcaption", "Requests").some((caption) => !caption.innerText.includes("\n0/s"))
-		|| all(".charts figure", "Requests").some((figure) => figure.querySelector("small").innerText !== "1/s")`)
+	p.until(`return /L\d+ \d\d?[LH]/.test(all(".charts figure", "Requests")[0].querySelector(".line").getAttribute("d"))`) // a point above zero
 	p.audit("group")
 	p.click(".tile", "")
 	p.see("#properties", "health_check")

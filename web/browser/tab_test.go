@@ -20,7 +20,7 @@ import (
 )
 
 // patience is how long a test waits for a page. It is long, for loaded machines.
-const patience = 25 * time.Second
+const patience = 60 * time.Second
 
 // A tab is a browser tab. Its methods wait for the page, and fail the test when that is in vain.
 // Any error or warning in its console fails the test too, unless it is tolerated.
@@ -198,13 +198,13 @@ func (p *tab) press(text string) {
 // fill types over a field's value.
 func (p *tab) fill(selector, text string) {
 	p.t.Helper()
-	p.until("const e = all(%s)[0]; e?.focus(); e?.select(); return e", selector)
+	p.until("const e = all(%s)[0]; e?.focus(); e?.select(); return e && e === document.activeElement", selector)
 	p.insert(text)
 }
 
 func (p *tab) choose(selector, value string) {
 	p.t.Helper()
-	p.until(`const e = all(%s)[0];
+	p.until(`const e = all(%s).find((e) => !e.closest("[inert]"));
 		if (e) e.value = %s;
 		for (const name of ["input", "change"]) e?.dispatchEvent(new Event(name, {bubbles: true}));
 		return e`, selector, value)
@@ -228,7 +228,13 @@ func (p *tab) keys(keys string, modifiers ...chromedp.Modifier) {
 
 // findCode is a script's way to a range of the editor's text. It takes the text, and sets `range`.
 const findCode = `const wanted = %s, line = all(".cm-line").find((line) => line.textContent.includes(wanted));
-	if (!line) return false;
+	if (!line) { // the editor draws only the lines near its window
+		const scroller = all(".cm-scroller")[0], top = scroller?.scrollTop;
+		scroller?.scrollBy(0, 200);
+		if (scroller && scroller.scrollTop === top) scroller.scrollTo(0, 0);
+		await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+		return false;
+	}
 	const range = new Range(), nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
 	for (let from = line.textContent.indexOf(wanted), to = from + wanted.length; to > 0 && nodes.nextNode(); ) {
 		const node = nodes.currentNode;

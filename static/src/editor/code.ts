@@ -29,6 +29,7 @@ const basics: Extension = [
   bracketMatching(),
   closeBrackets(),
   search({ top: true }),
+  EditorView.scrollMargins.of(() => ({ bottom: 110 })), // room for the list of problems, which opens from below
   keymap.of([
     ...closeBracketsKeymap,
     ...defaultKeymap,

@@ -47,9 +47,9 @@ export class EditorPage extends DraftPage {
     this.addEventListener("change", (event) => this.#change(event), { signal });
     this.addEventListener("keydown", (event) => this.#arrow(event), { signal });
     this.#acceptDrops(signal);
-    const place = new URLSearchParams(location.search);
-    if (place.has("line"))
-      queueMicrotask(() => this.#reveal(place.get("file"), place.get("line"), place.get("column")));
+    this.inert = false;
+    const { file, line, column } = this.dataset;
+    if (line) queueMicrotask(() => this.#reveal(file, line, column));
   }
 
   protected show(): void {
@@ -99,7 +99,7 @@ export class EditorPage extends DraftPage {
     this.#select(files.at((files.indexOf(this.#file) + step) % files.length)?.name ?? "");
   }
 
-  #reveal(file?: string | null, line?: string | null, column?: string | null): void {
+  #reveal(file?: string, line?: string, column?: string): void {
     this.#select(file ?? "");
     this.#code.goTo(Number(line), Number(column));
   }

@@ -39,7 +39,8 @@ export class PlanPage extends DraftPage {
     },
     problem: ({ dataset: { file = "", line = "", column = "" } }: HTMLElement) => {
       const url = new URL(this.dataset.edit ?? "", location.href);
-      for (const [name, value] of Object.entries({ file, line, column })) url.searchParams.set(name, value);
+      for (const [name, value] of Object.entries({ file, line, column, "in-draft": "1" }))
+        url.searchParams.set(name, value);
       return go(url.pathname + url.search);
     },
   };
@@ -71,10 +72,17 @@ export class PlanPage extends DraftPage {
     if (!form.checkValidity()) return;
     const policy = JSON.parse(form.dataset.policy ?? "") as Policy;
     const values = [...form.querySelectorAll("input")].map((input) => [input.name, input.valueAsNumber] as const);
-    this.#trial = structuredClone(this.#draft);
-    const file = this.#trial.files.find(({ name }) => name === policy.file);
-    if (file)
-      file.text = withPolicy(file.text, policy, Object.fromEntries(values), (event.target as HTMLInputElement).name);
+    const trial = structuredClone(this.#draft);
+    const file = trial.files.find(({ name }) => name === policy.file);
+    const changed = (event.target as HTMLInputElement).name;
+    const text = file && withPolicy(file.text, policy, Object.fromEntries(values), changed);
+    if (!file || !text) {
+      toast("This group's settings come from an alias or a function. Change its policy in the editor.");
+      form.reset();
+      return;
+    }
+    file.text = text;
+    this.#trial = trial;
     this.#asked++;
     this.piece("plan").ariaBusy = "true";
     clearTimeout(this.#timer);
@@ -105,6 +113,8 @@ export class PlanPage extends DraftPage {
   }
 
   async #apply(plan: string): Promise<void> {
+    // While a policy is being tried, the picture is not yet of what would be applied.
+    if (this.piece("plan").ariaBusy) return this.#fetch();
     const answer = await post("apply", this.#draft, { plan });
     if (!answer.location) {
       await this.#draw(answer);

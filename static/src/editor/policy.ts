@@ -72,22 +72,29 @@ function overwrite(text: string, pair: Pair, value: Value): string {
   return text.slice(0, from) + space + flow(value, text.trimStart().startsWith("{")) + ending + text.slice(to);
 }
 
-/** Sets one field of a policy. Where the template does not spell the policy out, all of its fields are written. */
-export function withPolicy(text: string, policy: Policy, values: Record<string, number>, changed: string): string {
+/**
+ * Sets one field of a policy. Where the template does not spell the policy out, all of its fields are written.
+ * It gives nothing for a group that the text only refers to.
+ */
+export function withPolicy(
+  text: string,
+  policy: Policy,
+  values: Record<string, number>,
+  changed: string,
+): string | undefined {
   const spell = (field: string, n: number) => (field === "pause" && policy.duration ? `PT${Math.round(n)}S` : n);
   const whole = Object.fromEntries(Object.entries(values).map(([field, n]) => [policy.keys[field], spell(field, n)]));
   let map = parse(text);
   const named = (key: string) => (entry(parse(text), "Resources") && cloudFormation[key]) || key;
   const path = [named("resources"), policy.resource, ...policy.path.map(named)];
   for (const [depth, key] of path.entries()) {
-    if (!isMap(map)) return text;
+    if (!isMap(map)) return undefined;
     const pair = entry(map, key);
     const rest = nest(path.slice(depth + 1), whole);
-    if (!pair) return depth < 2 ? text : insert(text, map, key, rest);
-    if (depth >= 2 && !isLiteral(pair.value)) {
-      // Properties that come from elsewhere hold more than the policy, and must not be overwritten.
-      return /^properties$/i.test(key) ? text : overwrite(text, pair, rest);
-    }
+    // A declaration or properties that come from elsewhere hold more than the policy, and must stay.
+    const ours = depth >= 2 && !/^properties$/i.test(key);
+    if (!pair) return ours ? insert(text, map, key, rest) : undefined;
+    if (depth >= 2 && !isLiteral(pair.value)) return ours ? overwrite(text, pair, rest) : undefined;
     map = pair.value;
   }
   const key = policy.keys[changed] ?? "";
