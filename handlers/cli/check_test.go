@@ -16,7 +16,7 @@ func TestCheckPrintsPathsFromTheWorkingFolder(t *testing.T) {
 	if err := os.CopyFS(".", fstest.MapFS{
 		"app/main.yaml":     {Data: []byte(version + "parameters: {size: {type: number}}\nresources: {key: {type: My::Key}}")},
 		"app/lib/good.yaml": {Data: []byte(version + "resources: {it: {type: OS::Heat::RandomString}}")},
-		"app/lib/bad.yaml":  {Data: []byte(version + "resources:\n  it: {type: OS::Heat::RandomString, properties: {lenght: 1, salt: {get_file: salt.txt}}}")},
+		"app/lib/bad.yaml":  {Data: []byte(version + "resources:\n  it: {type: OS::Heat::RandomString, properties: {lengt: 1, salt: {get_file: salt.txt}}}")},
 		"good.env":          {Data: []byte("resource_registry: {My::Key: app/lib/good.yaml}")},
 		"bad.env":           {Data: []byte("resource_registry: {My::Key: app/lib/bad.yaml}")},
 	}); err != nil {
@@ -36,7 +36,7 @@ func TestCheckPrintsPathsFromTheWorkingFolder(t *testing.T) {
 	}
 	out, err := run("app/main.yaml", "-e", "bad.env")
 	first, second, _ := strings.Cut(out, "\n")
-	if err == nil || first != `app/lib/bad.yaml:3:51: key/it.properties.lenght: no such property; did you mean "length"?` ||
+	if err == nil || first != `app/lib/bad.yaml:3:51: key/it.properties.lengt: no such property; did you mean "length"?` ||
 		!strings.HasPrefix(second, "app/lib/bad.yaml:3:") || !strings.Contains(second, "salt.txt") {
 		t.Errorf("got %v:\n%s", err, out)
 	}

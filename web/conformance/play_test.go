@@ -124,7 +124,9 @@ func (p *play) show(outputs bool) *hot.Map {
 	return p.get(fmt.Sprint(p.path, "?resolve_outputs=", outputs)).Get("stack").(*hot.Map)
 }
 
-func (p *play) idle() bool { return !strings.HasSuffix(text(p.show(false), "stack_status"), "IN_PROGRESS") }
+func (p *play) idle() bool {
+	return !strings.HasSuffix(text(p.show(false), "stack_status"), "IN_PROGRESS")
+}
 
 // settle waits until nothing has been busy, or changed, for a while, since a signal has no status of its own.
 func (p *play) settle() {

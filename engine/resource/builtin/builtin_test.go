@@ -143,7 +143,7 @@ func TestDelayStaysWithinItsJitter(t *testing.T) {
 			t.Fatalf("waits %v", got)
 		}
 	}
-	spec := resource.Spec{Definition: hot.Definition{Properties: in.Properties}}
+	spec := resource.Spec{Properties: in.Properties}
 	if Delay.Wait(in, "DELETE") != 0 || Delay.Validate(spec, 16*time.Second) != nil || Delay.Validate(spec, 15*time.Second) == nil {
 		t.Error("a delete should not wait, and the longest wait should be 16 seconds")
 	}

@@ -58,9 +58,9 @@ func TestCloudConfigKeepsMarks(t *testing.T) {
 func TestMultipartMimeGathersConfigsAndMessages(t *testing.T) {
 	const id = "0b7e6ad5-6f0c-4d0f-9f43-3d2a1f1c9a11"
 	h := newHost()
-	h.resources[id] = stored{kind: &CloudConfig, in: &resource.Instance{Handle: resource.Handle{
+	h.resources[id] = stored{kind: &CloudConfig, in: &resource.Instance{
 		Attributes: hot.NewMap("config", hot.Secret{Value: "#cloud-config\n"}),
-	}}}
+	}}
 	inner := joinMessage([]part{{Config: "café\n", Filename: "x-shellscript.sh"}}, "inner")
 	in := instance(t, h, &MultipartMime, "parts", []any{
 		hot.NewMap("config", id, "subtype", "cloud-config"),

@@ -98,7 +98,7 @@ func recipe(properties *hot.Map) (length int, pools []pool, err error) {
 		}
 		p.Classes = append(p.Classes, pool{Class: p.Sequence, Min: 1})
 	}
-	pools = append(p.Classes, p.Sequences...)
+	pools = slices.Concat(p.Classes, p.Sequences)
 	least := 0
 	for _, pool := range pools {
 		least += pool.Min
