@@ -33,6 +33,8 @@ type rig struct {
 	dir   string
 	store *store.Store
 	id    string
+	// adjust changes the configuration at each start.
+	adjust func(*Config)
 }
 
 func newRig(t reporter) *rig {
@@ -59,10 +61,14 @@ func (r *rig) open() {
 	var err error
 	r.store, err = store.Serve(r.dir)
 	r.must(err)
-	r.Engine, err = Open(Config{
+	config := Config{
 		Store: r.store, Types: []*resource.Type{r.kind()}, AllowProcess: []string{"admin"}, PublicURL: "http://hearth.test",
 		Logger: slog.New(slog.DiscardHandler),
-	})
+	}
+	if r.adjust != nil {
+		r.adjust(&config)
+	}
+	r.Engine, err = Open(config)
 	r.must(err)
 }
 

@@ -251,7 +251,9 @@ func TestGroupThatReadsAReplacedResourceIsUncertain(t *testing.T) {
 
 func TestResourceThatHoldsAPortGivesItUpAndGetsItBack(t *testing.T) {
 	simulate(t, func(r *rig) {
-		machine := func(version string) string { return "m: {type: Test::Machine, properties: {port: '80', ImageId: " + version + "}}" }
+		machine := func(version string) string {
+			return "m: {type: Test::Machine, properties: {port: '80', ImageId: " + version + "}}"
+		}
 		r.run(template(machine("v1")), "CREATE_COMPLETE")
 		first := r.tokens()
 		r.run(template(machine("bad")), "UPDATE_FAILED")
@@ -292,5 +294,19 @@ func TestBalancerLosesAMemberBeforeItChangesAndGetsItBack(t *testing.T) {
 		r.must(r.scale(ScaleRequest{Change: new(-1)}))
 		r.pass(time.Millisecond)
 		r.equal("the first member is behind it while it is deleted", slices.Contains(behind(), all[0]), false)
+	})
+}
+
+// Heat ends this roll with one member on the old definition. It is the example in docs/rollouts.md.
+func TestFourMembersInBatchesOfTwoAboveThree(t *testing.T) {
+	simulate(t, func(r *rig) {
+		s := shape{Kind: "autoscaling", Size: 4, Batch: 2, Min: 3, Version: "v1"}
+		r.run(s.source(), "CREATE_COMPLETE")
+		var figures [][5]int
+		for _, b := range r.followsPreview(s.at("v2"), func() {}) {
+			figures = append(figures, [5]int{len(b.Create), len(b.Replace), len(b.Delete), b.InService, b.Peak})
+		}
+		r.equal("create, replace, delete, in service and peak", figures, [][5]int{{1, 1, 0, 4, 6}, {0, 2, 0, 5, 7}, {0, 0, 1, 4, 5}})
+		r.serves(map[string]int{"v2": 4})
 	})
 }

@@ -255,3 +255,13 @@ func TestOutputsFollowAScaleAndPropertiesAreShownOutOfDate(t *testing.T) {
 		r.equal("the group's action", r.stack().Tree.At("group").Action, tree.Create)
 	})
 }
+
+func TestScaleThatNeverEndsFailsAtTheStacksTimeout(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.run(template("group: {type: OS::Heat::ResourceGroup, properties: {count: 0, resource_def: "+
+			"{type: OS::Heat::TestResource, properties: {action_wait_secs: {create: -1}}}}}"), "CREATE_COMPLETE")
+		r.must(r.scale(ScaleRequest{Size: new(1)}))
+		r.pass(61 * time.Minute)
+		r.tells("Scaling failed (size 1 by tester): resources.0: timed out")
+	})
+}

@@ -52,6 +52,14 @@ func (c *crew) interrupt() {
 	}
 }
 
+// timed holds work outside an operation to the stack's timeout.
+func (j job) timed(work func(j job) error) error {
+	var cancel context.CancelFunc
+	j.ctx, cancel = context.WithTimeoutCause(j.ctx, j.tree.Current().Options.Timeout(), errTimedOut)
+	defer cancel()
+	return work(j)
+}
+
 // dismiss ends the work on a group that is being deleted.
 func (j job) dismiss(group string) error {
 	c := j.crewOf(group)

@@ -15,8 +15,8 @@ type Snapshot struct {
 	Version uint64
 }
 
-// remembered is how many commits back a watcher can be told what changed.
-const remembered = 64
+// A watcher can be told what changed in so many of the last commits, up to so many places.
+const commitsRemembered, placesRemembered = 64, 4096
 
 // feed publishes snapshots. It knows nothing of its watchers, so none can slow the owner.
 type feed struct {
@@ -32,7 +32,14 @@ func (f *feed) publish(t *tree.Tree, places []tree.Place) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.newest = Snapshot{t, f.newest.Version + 1}
-	f.places = append(f.places[max(0, len(f.places)-remembered+1):], places)
+	recent, count := append(slices.Clip(f.places), places), 0
+	f.places = nil
+	for i, changed := range slices.Backward(recent) {
+		if count += len(changed); count > placesRemembered || len(recent)-i > commitsRemembered {
+			break
+		}
+		f.places = recent[i:]
+	}
 	close(f.changed)
 	f.changed = make(chan struct{})
 }

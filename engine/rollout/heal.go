@@ -176,7 +176,7 @@ func (j job) healOnce(c *crew, place tree.Place) (again bool) {
 	j.notice(j.tree.Latest(member), fmt.Sprintf("Healing, attempt %d", member.Healing.Attempts), "")
 	batch := tree.Batch{Replace: []string{place.Name}}
 	c.mending++
-	err := j.carry(place.Stack, batch, j.mold(group))
+	err := j.timed(func(j job) error { return j.carry(place.Stack, batch, j.mold(group)) })
 	c.mending--
 	c.disturbed = true
 	j.stir()

@@ -145,7 +145,7 @@ func (l *life) tend(group string) {
 		for c.again && j.proceed() == nil {
 			c.again = false
 			requests := len(j.tree.Stack(group).Group.Scaling)
-			if err := j.resize(group); j.ctx.Err() == nil {
+			if err := j.timed(func(j job) error { return j.resize(group) }); j.ctx.Err() == nil {
 				j.endScaling(group, requests, err)
 			}
 		}
