@@ -34,7 +34,7 @@ type trial struct {
 }
 
 func newTrial(t *testing.T) *trial {
-	return &trial{stack: stack{server: serve(t)}, random: rand.New(rand.NewPCG(*seed, 0)), interrupt: func(string) {}}
+	return &trial{server: serve(t), random: rand.New(rand.NewPCG(*seed, 0)), interrupt: func(string) {}}
 }
 
 func (t *trial) version() string { return fmt.Sprint("v", t.revision) }

@@ -62,6 +62,9 @@ var tours = map[string]struct {
 		s.rolls(2, 4)
 		s.killMember(0)
 		s.settles(4, "v2")
+		s.stop()
+		s.start()
+		s.settles(4, "v2")
 	}},
 	"resource-group": {nil, 4, func(s stack) {
 		s.rolls(3, 4)

@@ -100,7 +100,7 @@ func (s stack) versions() map[string]int {
 			continue
 		}
 		version := "no answer"
-		if response, err := http.Head("http://" + member.Address(0) + "/healthz"); err == nil { //nolint:noctx // loopback
+		if response, err := http.Head("http://" + member.Address(0) + "/healthz"); err == nil {
 			version = response.Header.Get("X-Version")
 			response.Body.Close()
 		}
@@ -131,7 +131,7 @@ func (s stack) accounted() error {
 	return localtest.Want("running", fmt.Sprint(running), fmt.Sprint(listed))
 }
 
-var atRest = []string{"CREATE_COMPLETE", "UPDATE_COMPLETE", "RESUME_COMPLETE", "CHECK_COMPLETE", "ROLLBACK_COMPLETE"}
+var atRest = []string{"CREATE_COMPLETE", "UPDATE_COMPLETE", "RESUME_COMPLETE", "CHECK_COMPLETE", "ROLLBACK_COMPLETE", "ADOPT_COMPLETE"}
 
 func (s stack) serves(size int, version string) error {
 	return localtest.Want("versions in service", fmt.Sprint(s.versions()), fmt.Sprint(map[string]int{version: size}))

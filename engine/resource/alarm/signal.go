@@ -53,7 +53,7 @@ func atBound(host resource.Host, reference string) bool {
 	if view, found = host.Find(policy.Group); !found || view.Kind().Group == nil {
 		return false
 	}
-	spec := resource.Spec{Kind: view.Kind(), Definition: hot.Definition{Properties: view.Instance().Properties}}
+	spec := resource.Spec{Kind: view.Kind(), Properties: view.Instance().Properties}
 	group, err := view.Kind().Group(spec, host.Find)
 	if err != nil {
 		return false

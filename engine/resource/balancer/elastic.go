@@ -151,7 +151,7 @@ func (e elastic) config(host string) proxy.Config {
 
 func (b *Balancers) elasticUp(ctx context.Context, in *resource.Instance, lb keeper.Folder) error {
 	// Values that were unknown in the plan have not been checked yet.
-	if err := validateElastic(resource.Spec{Definition: hot.Definition{Properties: in.Properties}}, 0); err != nil {
+	if err := validateElastic(resource.Spec{Properties: in.Properties}, 0); err != nil {
 		return err
 	}
 	e := elasticOf(in.Properties)

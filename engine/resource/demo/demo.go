@@ -60,7 +60,7 @@ func Main(arguments []string) error {
 		return visit(*target, *rate)
 	}
 	time.Sleep(*startup)
-	listener, err := net.Listen("tcp", "127.0.0.1:"+s.Port) //nolint:noctx // nothing to cancel
+	listener, err := net.Listen("tcp", "127.0.0.1:"+s.Port)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request) {
 		health.Sleep(r.Context(), s.delay+min(asked, time.Minute))
 	}
 	switch {
-	case rand.Float64() < s.errorRate: //nolint:gosec // not a secret
+	case rand.Float64() < s.errorRate:
 		http.Error(w, "This version fails on purpose.", http.StatusInternalServerError)
 	case strings.Contains(r.Header.Get("Accept"), "text/html"):
 		slog.Info("page", "from", r.Header.Get("X-Forwarded-For"))

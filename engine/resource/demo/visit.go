@@ -31,7 +31,7 @@ func visit(url string, rate float64) error {
 }
 
 func succeeds(client *http.Client, url string) bool {
-	response, err := client.Get(url) //nolint:noctx // the client has a timeout
+	response, err := client.Get(url)
 	if err != nil {
 		return false
 	}

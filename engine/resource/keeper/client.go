@@ -41,7 +41,7 @@ func (f Folder) Start(executable string, spec Spec, listeners ...*os.File) error
 		return err
 	}
 	defer socket.Close()
-	keeper := exec.Command(executable, Mode, string(f)) //nolint:gosec,noctx // hearth itself, which must outlive any context
+	keeper := exec.Command(executable, Mode, string(f)) // with no context, since it outlives them all
 	keeper.Dir = "/"
 	keeper.Env = []string{"GOMAXPROCS=1"}
 	keeper.ExtraFiles = append([]*os.File{lock, socket}, listeners...)

@@ -82,7 +82,7 @@ func (f Folder) Write(value any, name ...string) error {
 		return err
 	}
 	path := f.Path(name...)
-	if old, _ := os.ReadFile(path); bytes.Equal(old, text) { //nolint:gosec // a fixed name in the resource's folder
+	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -91,7 +91,7 @@ func (k *keeper) record(value any, name string) error {
 		return err
 	}
 	for _, path := range []string{k.folder.Path(name), k.folder.Path(), k.folder.Path(".."), k.folder.Path("../..")} {
-		file, err := os.Open(path) //nolint:gosec // the keeper's own files
+		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}
@@ -199,7 +199,7 @@ func (k *keeper) start() error {
 	}
 	files := []uintptr{os.Stdin.Fd(), k.output.Fd(), k.output.Fd()}
 	for i := range k.spec.Sockets {
-		files = append(files, uintptr(firstListenerFD+i)) //nolint:gosec // a small number
+		files = append(files, uintptr(firstListenerFD+i))
 	}
 	env := append(slices.Clip(k.spec.Env), Marker+"="+k.folder.ID())
 	pid, err := syscall.ForkExec(path, k.spec.Command, &syscall.ProcAttr{Env: env, Files: files, Sys: childAttributes()})

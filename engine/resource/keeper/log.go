@@ -26,7 +26,7 @@ func (l *log) Write(text []byte) (int, error) {
 	if l.file == nil {
 		file, err := os.OpenFile(l.folder.Path(logFile), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 		if err != nil {
-			return len(text), nil //nolint:nilerr // dropped on purpose
+			return len(text), nil
 		}
 		l.file = file
 		l.size, _ = file.Seek(0, io.SeekEnd)
@@ -47,7 +47,7 @@ func (f Folder) Log(limit int) (string, error) {
 }
 
 func tail(path string, limit int) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // a fixed name in the resource's folder
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, unlessAbsent(err)
 	}

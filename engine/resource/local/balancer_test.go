@@ -178,7 +178,7 @@ func TestUploadGoesOnWhileTheAnswerStreams(t *testing.T) {
 	upload, send := io.Pipe()
 	defer send.Close()
 	go fmt.Fprintln(send, "one")
-	response, err := http.Post(lb.url(), "text/plain", upload) //nolint:noctx // ends with the test
+	response, err := http.Post(lb.url(), "text/plain", upload)
 	r.must(err)
 	defer response.Body.Close()
 	fmt.Fprintln(send, "two")
@@ -216,7 +216,7 @@ func TestStreamsKeepTheirMemberBusyUntilDrained(t *testing.T) {
 		<-release
 		fmt.Fprintln(w, "last")
 	})
-	response, err := http.Get(lb.url()) //nolint:noctx // ends with the test
+	response, err := http.Get(lb.url())
 	r.must(err)
 	defer response.Body.Close()
 	lines := bufio.NewScanner(response.Body)
@@ -282,7 +282,7 @@ func TestNewCertificateKeepsConnections(t *testing.T) {
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
 	defer client.CloseIdleConnections()
 	ask := func() string {
-		response, err := client.Get(lb.url()) //nolint:noctx // ends with the test
+		response, err := client.Get(lb.url())
 		r.must(err)
 		defer response.Body.Close()
 		body, _ := io.ReadAll(response.Body)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -41,14 +42,14 @@ func TestProcessServesAndLeavesNothingBehind(t *testing.T) {
 func TestInterruptedCreateAdoptsItsProcess(t *testing.T) {
 	r := newRig(t)
 	lb := r.balancer()
-	member := r.define(process, demo(lb, "--startup=1s"))
+	member := r.define(process, demo(lb, "--startup=2s"))
 	r.must(member.kind().Reserve(member.Instance))
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- member.kind().Create(ctx, member.Instance) }()
 	r.eventually("started", func() bool { return member.pid() != 0 })
 	cancel()
-	<-done
+	r.refused(<-done, "canceled")
 	pid := member.pid()
 	r.restart()
 	r.must(member.create())
@@ -79,7 +80,7 @@ func TestEnvironmentIsClean(t *testing.T) {
 	output := it.Attributes.Get("output").(string)
 	for line := range strings.Lines(output) {
 		name, _, _ := strings.Cut(line, "=")
-		if !strings.Contains(" PATH HOME LANG TZ N B S ", " "+name+" ") && !strings.HasPrefix(name, "HEARTH_") || name == "HEARTH_TOKEN" {
+		if !slices.Contains(strings.Fields("PATH HOME LANG TZ N B S"), name) && !strings.HasPrefix(name, "HEARTH_") || name == "HEARTH_TOKEN" {
 			t.Errorf("inherited %s", name)
 		}
 	}
@@ -129,7 +130,7 @@ func TestStoredPidIsNeverSignalled(t *testing.T) {
 	it, bystander := r.demo(nil), r.demo(nil)
 	reason := it.watch()
 	r.kill(it.keeper())
-	<-reason
+	r.refused(<-reason, "cut off")
 	it.Attributes = it.Attributes.With("pid", int64(bystander.pid()))
 	it.delete()
 	r.equal("bystander", get(bystander.url()+"/healthz"), "200 ok")
@@ -182,7 +183,7 @@ func TestFixedPortIsHandedOverAndBack(t *testing.T) {
 	old := r.create(process, p)
 	p["env"] = props{"VERSION": "v2"}
 	next := r.define(process, p)
-	r.equal("holds", old.kind().Holds(old.Instance, resource.Spec{Definition: hot.Definition{Properties: next.Properties}}), true)
+	r.equal("holds", old.kind().Holds(old.Instance, resource.Spec{Properties: next.Properties}), true)
 	old.do(old.kind().Release)
 	r.must(next.create())
 	r.equal("answer", get(old.url()), "200 v2 "+next.Path)

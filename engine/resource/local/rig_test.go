@@ -109,7 +109,7 @@ func (r *rig) check(typeName string, properties props) (*hot.Map, error) {
 	kind := r.types[typeName]
 	resolved, err := kind.Properties.Resolve(hot.ValueOf(properties).(*hot.Map))
 	if err == nil && kind.Validate != nil {
-		err = kind.Validate(resource.Spec{Definition: hot.Definition{Properties: resolved}}, 0)
+		err = kind.Validate(resource.Spec{Properties: resolved}, 0)
 	}
 	return resolved, err
 }

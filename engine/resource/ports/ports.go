@@ -33,7 +33,7 @@ func NewPool(span string) (*Pool, error) {
 		return nil, fmt.Errorf("%q is not a range of ports, such as 20000-29999", span)
 	}
 	// A random start keeps two servers on one machine out of each other's way.
-	next := first + rand.IntN(last-first+1) //nolint:gosec // not a secret
+	next := first + rand.IntN(last-first+1)
 	return &Pool{first: first, last: last, next: next, owners: map[int]string{}, ports: map[string]int{}}, nil
 }
 

@@ -42,7 +42,7 @@ func (m *Machine) process() *resource.Type {
 			"address": "Its address and port, as in 127.0.0.1:20000.",
 			"url":     "Its address as a URL.",
 		},
-		Privileged: true, Outside: true,
+		Privileged: true, Outside: true, Limit: m.limit,
 		Validate: validateProcess,
 		Reserve:  m.reserve,
 		Create:   step(m.up), Resume: step(m.up), Reclaim: step(m.up), Restore: step(m.up),

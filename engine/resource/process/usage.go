@@ -54,7 +54,7 @@ func (m *meter) read(folder keeper.Folder, group int) (cpu time.Duration, memory
 			after.total += max(0, after.last[pid]-before.last[pid])
 		}
 		if info, err := process.MemoryInfo(); err == nil {
-			memory += int64(info.RSS) //nolint:gosec // far below the limit
+			memory += int64(info.RSS)
 		}
 	}
 	if m.clocks == nil {

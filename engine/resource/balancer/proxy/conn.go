@@ -56,7 +56,7 @@ func (c *conn) quiet() (quiet bool) {
 	raw, err := c.SyscallConn()
 	return err == nil && c.reader.Buffered() == 0 && raw.Control(func(fd uintptr) {
 		var one [1]byte
-		_, err := syscall.Read(int(fd), one[:]) //nolint:gosec // a descriptor fits
+		_, err := syscall.Read(int(fd), one[:])
 		quiet = errors.Is(err, syscall.EAGAIN)
 	}) == nil && quiet
 }

@@ -94,7 +94,7 @@ func (b *balancer) load() (err error) {
 func (b *balancer) listen() error {
 	config := b.config.Load()
 	for i := range 1 + len(config.Listeners) {
-		file := os.NewFile(uintptr(3+i), "listener") //nolint:gosec // a small number
+		file := os.NewFile(uintptr(3+i), "listener")
 		listener, err := net.FileListener(file)
 		if err != nil {
 			return err

@@ -141,6 +141,6 @@ func Keepers(tb testing.TB, data string) map[string][]int {
 
 // Alive reports whether a process exists and is no zombie.
 func Alive(pid int) bool {
-	status, err := (&process.Process{Pid: int32(pid)}).Status() //nolint:gosec // pids fit
+	status, err := (&process.Process{Pid: int32(pid)}).Status()
 	return err == nil && !slices.Contains(status, process.Zombie)
 }
