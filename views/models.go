@@ -21,6 +21,8 @@ type Stack struct {
 	Tree *tree.Tree
 	// Held is true while a group waits for approval.
 	Held bool
+	// Degraded is true when the last operation completed, and a member has gone down since.
+	Degraded bool
 	// Cause is why the last operation failed or is a rollback, and Tried the revision whose files it lies in.
 	Cause *tree.Cause
 	Tried int
@@ -41,6 +43,8 @@ func (s Stack) look() roster.Look {
 	switch op := s.Tree.Operation; {
 	case s.State == tree.Failed && op != nil && op.Cancel != nil && op.Cause == nil:
 		look.Label, look.Tone, look.Icon = "Cancelled", "wait", "cross"
+	case s.Degraded:
+		look.Label, look.Tone, look.Icon = "Degraded", "wait", "alert"
 	case s.State != tree.InProgress || op == nil:
 	case op.Cancel != nil:
 		look.Label = "Cancelling"

@@ -592,7 +592,7 @@ func cell(p *picture.Picture, c picture.Cell, progress picture.Progress, counted
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var28 = []any{"act", string(progress)}
+				var templ_7745c5c3_Var28 = []any{"act", string(c.Life), string(progress)}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var28...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -70,6 +70,11 @@ func (u *UI) ofStack(build func(context.Context, stackVisit) (section, error)) f
 
 func stackView(s engine.Stack) views.Stack {
 	view := views.Stack{Stack: s.Stack, Tree: s.Tree, Tried: s.Revision}
+	if s.State == tree.Complete {
+		for group := range groups(s.Tree, s.ID) {
+			view.Degraded = view.Degraded || roster.Ailing(s.Tree, group.ID)
+		}
+	}
 	if s.State == tree.InProgress {
 		for nested := range s.Tree.Stacks() {
 			if g := nested.Group; g != nil && g.Roll != nil && g.Roll.Phase == tree.Held {

@@ -11,6 +11,7 @@ import (
 
 	"hearth/engine/access"
 	"hearth/engine/hot"
+	"hearth/examples"
 	"hearth/web/webtest"
 )
 
@@ -210,6 +211,19 @@ func TestPagesTakeAnyQuery(t *testing.T) {
 		for _, value := range []string{"-1", "0", "9223372036854775807", "99999999999999999999", "%00%ff"} {
 			query := strings.ReplaceAll("page=X&revision=X&state=X&q=X&after=X&operation=X&from=X", "X", value)
 			server.Must(http.MethodGet, server.URL+page+query, nil)
+		}
+	}
+}
+
+func TestEveryExampleOpensWithNoProblemAndPlansAsARehearsal(t *testing.T) {
+	server := webtest.Start(t)
+	for _, example := range examples.All() {
+		draft := draftOf(t, server, "&example="+example.Name)
+		draft["settings"].(webtest.Body)["rehearsal"] = "on"
+		for _, step := range []string{"check", "preview"} {
+			if reply := send(server, step, draft, ""); len(reply.List("problems")) > 0 || reply.String("html") == "" {
+				t.Errorf("%s, %s: %v", example.Name, step, reply.Get("problems"))
+			}
 		}
 	}
 }

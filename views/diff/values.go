@@ -90,7 +90,23 @@ func leaf(path string, before, after any) Property {
 		}
 		return Whole(value)
 	}
-	return Property{Path: path, Old: side(before), New: side(after)}
+	p := Property{Path: path, Old: side(before), New: side(after)}
+	old, wasList := before.([]any)
+	if now, isList := after.([]any); wasList && isList && len(p.Old)+len(p.New) > longLists {
+		p.Old, p.New = itemLines(old), itemLines(now)
+	}
+	return p
+}
+
+// longLists is the length past which two lists are compared as lines, an item to each.
+const longLists = 100
+
+func itemLines(list []any) string {
+	var lines strings.Builder
+	for _, item := range list {
+		lines.WriteString("- " + Whole(item) + "\n")
+	}
+	return lines.String()
 }
 
 // Why lists the properties that make a resource change, those of its nested template's resources too.

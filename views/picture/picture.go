@@ -34,7 +34,7 @@ const (
 	Ahead   Progress = "ahead"
 )
 
-// Life is what a row's members are while a batch leaves them alone.
+// Life is what a row's members are when a column begins.
 type Life string
 
 // The lives of a member.
@@ -157,11 +157,11 @@ func (r *Row) trace() {
 		exist -= cell.Counts[created]
 	}
 	for i, cell := range r.Cells {
-		if exist += cell.Counts[created] - cell.Counts[deleted]; !cell.Idle() {
-			life = New
-		}
 		if r.Cells[i].Life = life; exist <= 0 {
 			r.Cells[i].Life = Absent
+		}
+		if exist += cell.Counts[created] - cell.Counts[deleted]; !cell.Idle() {
+			life = New
 		}
 	}
 }

@@ -15,6 +15,8 @@ const (
 	Leaving
 	Waiting
 	Healing
+	// Degraded is a group at rest that has a member down.
+	Degraded
 	Looping
 	Failed
 	Suspended
@@ -34,6 +36,7 @@ var looks = [States]Look{
 	Leaving:   {"leaving", "Leaving", "idle", "minus"},
 	Waiting:   {"waiting", "At a hook", "wait", "pause"},
 	Healing:   {"healing", "Healing", "wait", "replace"},
+	Degraded:  {"degraded", "Degraded", "wait", "alert"},
 	Looping:   {"looping", "Crash loop", "bad", "alert"},
 	Failed:    {"failed", "Failed", "bad", "cross"},
 	Suspended: {"suspended", "Suspended", "idle", "pause"},
@@ -72,5 +75,22 @@ func StateOf(r *tree.Resource, replaces bool) State {
 
 // StateIn is StateOf for one resource of a tree.
 func StateIn(t *tree.Tree, r *tree.Resource) State {
-	return StateOf(r, len(t.Copies(r.Stack, r.Name)) > 1)
+	state := StateOf(r, len(t.Copies(r.Stack, r.Name)) > 1)
+	if state == Healthy && r.Nested != "" && Ailing(t, r.Nested) {
+		return Degraded
+	}
+	return state
+}
+
+// Ailing reports whether a group has a member that has failed or is being healed.
+func Ailing(t *tree.Tree, group string) bool {
+	for member := range t.Queue(group) { // which has those that are not sound first
+		if member.Sound() {
+			break
+		}
+		if member.State == tree.Failed || (member.Healing != nil && member.Healing.Due) {
+			return true
+		}
+	}
+	return false
 }
