@@ -81,6 +81,7 @@ func TestCloudServerChangesInPlace(t *testing.T) {
 	if private, _ := hot.Reveal(key.at("private_key")).(string); !strings.Contains(private, "PRIVATE KEY") || !hot.HasSecret(key.at("private_key")) {
 		t.Error("the private key is not kept as a secret")
 	}
+	r.create("OS::Nova::KeyPair", "name: me@hearth.test, public_key: '"+text(key.in.Attributes, "public_key")+"'")
 	group := r.create("OS::Nova::ServerGroup", "policies: [anti-affinity], rules: {max_server_per_host: 2}")
 	p := r.create("OS::Neutron::Port", "network: private")
 	fixed := "key_name: $1, scheduler_hints: {group: $2}, user_data_update_policy: REBUILD, "

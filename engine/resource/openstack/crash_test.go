@@ -77,7 +77,11 @@ func (c *crash) through(m *made, step resource.Step) {
 
 // atEveryRequest runs a story once for each request in it and each fate.
 func atEveryRequest(t *testing.T, story func(r rig, f *fake, c *crash)) {
-	for _, fate := range []string{"lost", "done", "late"} {
+	fates := []string{"late", "lost", "done"}
+	if testing.Short() {
+		fates = fates[:1]
+	}
+	for _, fate := range fates {
 		for at, reached := 1, true; reached && !t.Failed(); at++ {
 			onFake(t, func(r rig, f *fake) {
 				defer func() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 
 	"hearth/engine/hot"
@@ -40,7 +41,12 @@ func keyPairIntent(j *job) intent {
 			return []*hot.Map{self}, nil
 		},
 		send: func(ctx context.Context) (*hot.Map, error) {
-			made, err := j.post(ctx, keyPairs, compact("name", name, "public_key", j.publicKey(), "type", j.want.Get("type")))
+			r := keyPairs.request(http.MethodPost, hot.NewMap(keyPairs.one, compact("name", name, "public_key", j.publicKey(), "type", j.want.Get("type"))))
+			if strings.ContainsAny(name, ".@") && j.publicKey() != "" {
+				r.version = "2.92" // the first to allow these, and the first not to generate keys
+			}
+			answer, err := j.call(ctx, r)
+			made := child(answer, keyPairs.one)
 			if private := text(made, "private_key"); private != "" && j.want.Get("save_private_key") == true {
 				j.Attributes = j.Attributes.With("private_key", hot.Secret{Value: private})
 			}

@@ -76,9 +76,9 @@ type badValue struct {
 
 func (b badValue) Error() string { return b.path + ": " + b.error.Error() }
 
-// prepare refuses a plan that names what the cloud does not have. Each name is looked up once.
-func (c *cloud) prepare(ctx context.Context, properties schema.Properties, values *hot.Map, memo *resource.Memo) error {
-	ids := resolver(func(k collection, name string) (string, error) {
+// planned is the resolver for plans. It looks each name up once.
+func (c *cloud) planned(ctx context.Context, memo *resource.Memo) resolver {
+	return func(k collection, name string) (string, error) {
 		id, err := memo.Once(lookupKey(k, name), func() (any, error) {
 			ctx, cancel := context.WithTimeout(ctx, planPatience)
 			defer cancel()
@@ -86,8 +86,22 @@ func (c *cloud) prepare(ctx context.Context, properties schema.Properties, value
 			return identity(k, object), err
 		})
 		return id.(string), err
-	})
-	_, err := ids.resolve(properties, revealed(values), "")
+	}
+}
+
+// exists checks a parameter's custom constraint. One that is not about these services passes.
+func (c *cloud) exists(ctx context.Context, constraint, value string, memo *resource.Memo) error {
+	k, known := constraints[constraint]
+	if !known || value == "" {
+		return nil
+	}
+	_, err := c.planned(ctx, memo)(k, value)
+	return err
+}
+
+// prepare refuses a plan that names what the cloud does not have.
+func (c *cloud) prepare(ctx context.Context, properties schema.Properties, values *hot.Map, memo *resource.Memo) error {
+	_, err := c.planned(ctx, memo).resolve(properties, revealed(values), "")
 	if bad, ok := errors.AsType[badValue](err); ok {
 		return schema.Bad(bad.path, "%s", redact(bad.error, values))
 	}

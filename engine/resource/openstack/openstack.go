@@ -125,6 +125,9 @@ func (k kind) bind(t *resource.Type, c *cloud) {
 		}
 		return c.prepare(ctx, t.Properties, s.Properties, memo)
 	}
+	if k.name == server.name { // one type answers for the cloud
+		t.Exists = c.exists
+	}
 	step := func(act action) resource.Step { return c.step(t.Properties, atHome(act)) }
 	t.Create, t.Update, t.Check = step(k.create), step(k.update), step(k.refresh)
 	t.Suspend, t.Resume, t.Release, t.Reclaim = step(k.suspend), step(k.resume), step(k.release), step(k.reclaim)

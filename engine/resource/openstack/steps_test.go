@@ -135,6 +135,9 @@ func TestPlanLooksEachNameUpOnce(t *testing.T) {
 		for range 10 {
 			r.must(prepare(small + "networks: [{network: private}]"))
 		}
+		exists := r.types.Type(serverType).Exists
+		r.must(errors.Join(exists(r.Context(), "glance.image", "cirros", memo), exists(r.Context(), "cinder.volume", "any", memo)))
+		r.fails(exists(r.Context(), "nova.keypair", "lost", memo), `no keypair "lost"`)
 		r.equal([]any{f.calls("GET /image/v2"), f.calls("GET /network/v2.0")}, []any{1, 1})
 		for properties, want := range map[string]string{
 			"image: cirros, flavor: m1.smal":                      `no flavor "m1.smal"; did you mean "m1.small"?`,

@@ -88,6 +88,9 @@ func (s simulator) change(_ context.Context, in *resource.Instance) error {
 			}
 		}
 	}
+	if !in.Attributes.Has("show") { // which the engine reads from the stored attributes only
+		in.Attributes = in.Attributes.With("show", label(in.Name, in.Token, "show"))
+	}
 	return nil
 }
 
@@ -105,5 +108,9 @@ func placeholder(v resource.View, name string, steps []any) (any, error) {
 	if value, copied := v.Instance().Attributes.Lookup(name); copied {
 		return hot.Select(value, steps), nil
 	}
-	return hot.Select(hot.Unknown{Label: v.Name() + "-" + id[max(0, len(id)-8):] + "." + name}, steps), nil
+	return hot.Select(label(v.Name(), id, name), steps), nil
+}
+
+func label(resourceName, id, attribute string) hot.Unknown {
+	return hot.Unknown{Label: resourceName + "-" + id[max(0, len(id)-8):] + "." + attribute}
 }

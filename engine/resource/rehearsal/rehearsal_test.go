@@ -42,6 +42,7 @@ resources:
           size: 1
           description: {list_join: [":", [{get_attr: [server, networks, private, 0]}, "80"]]}
 outputs:
+  status: {value: {get_attr: [server, show, status]}}
   address: {value: {get_attr: [server, networks, private, 0]}}
 `
 
@@ -58,6 +59,9 @@ func TestAnyTypeRehearsesAndAReplacementReachesWhatReadsIt(t *testing.T) {
 		t.Errorf("the placeholder is %v", before)
 	}
 	s.Restart()
+	if text, _ := s.Output(stack, "status").(string); !strings.HasSuffix(text, ".show.status") {
+		t.Errorf("the placeholder for show is %q", text)
+	}
 	if batches := s.Must(http.MethodPatch, stack+"/preview", webtest.Body{}).List("plan", "groups", 0, "batches"); len(batches) > 0 {
 		t.Errorf("an update with no change has the batches %s", hot.JSON(batches))
 	}
@@ -88,7 +92,7 @@ func TestStandInsTakeTheirTimeAndReachNothing(t *testing.T) {
 		t.Fatalf("only %d types have a stand-in", len(standIns))
 	}
 	for _, kind := range standIns {
-		if kind.Outside || kind.Privileged || kind.Prepare != nil || kind.Watch != nil || kind.Delete != nil {
+		if kind.Outside || kind.Privileged || kind.Prepare != nil || kind.Exists != nil || kind.Watch != nil || kind.Delete != nil {
 			t.Errorf("%s can reach the cloud", kind.Name)
 		}
 		if kind.Wait(nil, "UPDATE").Seconds() != 1.5 || kind.Wait(nil, "DELETE") != 0 {
