@@ -95,7 +95,7 @@ func Load(source Source) (*Bundle, Problems) {
 }
 
 func (b *Bundle) parse(file, text string) (*Template, Problems) {
-	c := compiler{report: report{file: file}}
+	c := compiler{file: file}
 	if t := c.template(c.parse(text), &b.Source, file); t != nil {
 		return t, t.Problems
 	}
@@ -122,7 +122,7 @@ func (b *Bundle) Template(file string) (*Template, error) {
 // Compose makes a template from a value, for types that generate their nested template.
 // name stands for the file: relative names in the template are read against it.
 func (b *Bundle) Compose(name string, template *Map) (*Template, error) {
-	c := compiler{report: report{file: name}}
+	c := compiler{file: name}
 	if err := new(meter).measure(template, 0); err != nil {
 		c.refuse(kindLimit, spot{}, "%v", err)
 		return nil, c.problems
@@ -156,9 +156,9 @@ func (b *Bundle) declarations() map[string][]*Parameter {
 
 // Patch gives the source for an update that keeps whatever it does not mention, as Heat's PATCH does.
 // The template, if change has one, replaces the old; files, parameters, defaults and mappings are
-// laid over the old ones. Old values of the parameters named in clear, and of those that the
+// laid over the old ones. Old values of the parameters named in cleared, and of those that the
 // template no longer has, are dropped.
-func (b *Bundle) Patch(change Source, clear []string) (Source, Problems) {
+func (b *Bundle) Patch(change Source, cleared []string) (Source, Problems) {
 	next := change
 	next.Global, next.Files = nil, map[string]string{}
 	maps.Copy(next.Files, b.Source.Files)
@@ -175,7 +175,7 @@ func (b *Bundle) Patch(change Source, clear []string) (Source, Problems) {
 	}
 	kept := &Map{}
 	for name, v := range b.Env.Parameters.All() {
-		if patch.Root.parameters[name] != nil && !slices.Contains(clear, name) {
+		if patch.Root.parameters[name] != nil && !slices.Contains(cleared, name) {
 			kept.Set(name, v)
 		}
 	}

@@ -184,7 +184,8 @@ func compileIf(c *compiler, fn *function, f field) expr {
 		b.arms[i] = c.compile(arm)
 		b.uses[i] = c.uses
 	}
-	c.uses, c.guarded = append(outer, b), guarded
+	c.uses, c.guarded = outer, guarded
+	c.uses = append(c.uses, b)
 	return b
 }
 

@@ -93,6 +93,9 @@ func explosions() map[string]string {
 }
 
 func TestExplosionsMeetALimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reaching each limit is slow under the race detector")
+	}
 	for name, value := range explosions() {
 		t.Run(name, func(t *testing.T) {
 			_, problems := validate(Source{Template: head + "resources: {r: {type: T, properties: {p: " + value + "}}}"}, false)

@@ -54,7 +54,7 @@ type environmentReader struct {
 }
 
 func (b *Bundle) readEnvironment(file, base, text string) (sections, *environmentReader) {
-	r := &environmentReader{report: report{file: file}, source: &b.Source, base: base}
+	r := &environmentReader{file: file, source: &b.Source, base: base}
 	r.root = r.parse(text)
 	if _, ok := r.root.asMap(); !ok && r.root.plain() != nil {
 		r.refuse(kindUnreadable, r.root.at, "an environment must be a map, not %s", KindOf(r.root.value))

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	_ "golang.org/x/crypto/blake2b"
+	_ "golang.org/x/crypto/blake2b" // and so does each of these
 	_ "golang.org/x/crypto/blake2s"
 	_ "golang.org/x/crypto/ripemd160" //nolint:staticcheck // templates may name it
 	"golang.org/x/text/encoding/charmap"

@@ -132,7 +132,7 @@ type graph struct {
 
 func (s *Scope) newLayout() *layout {
 	t := s.Template
-	g := graph{report: report{file: t.File}, scope: s, sure: make([][]int, len(t.Resources)), all: make([][]int, len(t.Resources))}
+	g := graph{file: t.File, scope: s, sure: make([][]int, len(t.Resources)), all: make([][]int, len(t.Resources))}
 	for _, r := range t.Resources {
 		g.addResource(r)
 	}

@@ -42,7 +42,7 @@ func scalar(text, tag string, plain bool) (any, error) {
 	switch {
 	case text == "=" || text == "<<":
 		return nil, fmt.Errorf("%s has a meaning of its own in YAML; put it in quotes", text)
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789"):
 		return text, nil
 	case yamlInt.MatchString(text):
 		return tagged(text, "!!int")

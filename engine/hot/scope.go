@@ -62,7 +62,7 @@ func (t *Template) Bind(in Inputs) (*Scope, Problems) {
 }
 
 func (s *Scope) evaluator(with Resolver) *evaluator {
-	return &evaluator{scope: s, with: with, report: report{file: s.Template.File}}
+	return &evaluator{scope: s, with: with, file: s.Template.File}
 }
 
 func (s *Scope) verdict(g *gate) verdict {

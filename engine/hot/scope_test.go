@@ -3,11 +3,12 @@ package hot
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 )
 
 const faulty = head + `parameters:
-  size: {type: number, defualt: 1}
+  size: {type: number, deflaut: 1}
   name: {type: string, default: web}
 resourses: {}
 resources:
@@ -15,7 +16,7 @@ resources:
     type: T
     depends_on: [bee, gohst]
     properties:
-      one: {get_param: nmae}
+      one: {get_param: namme}
       two: {list_join: x}
       three: {str_split: [",", a, 3]}
   bee: {type: T, metadata: {m: {get_resource: a}}, deletion_policy: Keep}
@@ -27,11 +28,11 @@ outputs:
 func TestAllFaultsOfAFileComeAtOnce(t *testing.T) {
 	_, problems := validate(Source{Name: "t.yaml", Template: faulty, Parameters: NewMap("sise", 1)}, false)
 	want := `t.yaml:2:1: a value is given for "sise", but the template has no such parameter; did you mean "size"?
-t.yaml:3:24: parameters.size cannot have the key "defualt"; did you mean "default"?
+t.yaml:3:24: parameters.size cannot have the key "deflaut"; did you mean "default"?
 t.yaml:5:1: a template of version 2021-04-16 cannot have the key "resourses"; did you mean "resources"?
 t.yaml:7:3: resources depend on each other in a circle: a -> bee -> a
 t.yaml:9:23: resources.a.depends_on: there is no resource "gohst"; did you mean "ghost"?
-t.yaml:11:13: resources.a.properties.one: get_param: there is no parameter "nmae"; did you mean "name"?
+t.yaml:11:13: resources.a.properties.one: get_param: there is no parameter "namme"; did you mean "name"?
 t.yaml:12:13: resources.a.properties.two: list_join: its arguments must have the form [separator, list, ...]
 t.yaml:13:15: resources.a.properties.three: str_split: the index 3 is outside the text, whose parts number 1
 t.yaml:14:52: resources.bee: deletion_policy must be Delete, Retain or Snapshot
@@ -78,6 +79,23 @@ func TestConditionsDecideOrderAndProperties(t *testing.T) {
 			t.Errorf("%v: %s, %s, %v, %v", c.big, describeOrder(s), d.Properties, problems, err)
 		}
 	}
+}
+
+func TestMembersShareABundle(t *testing.T) {
+	b := mustLoad(t, Source{Template: head, Environment: registryText, Files: map[string]string{"a.yaml": conditional}})
+	var members sync.WaitGroup
+	for i := range 16 {
+		members.Go(func() {
+			b.Env.Child(fmt.Sprint(i), "My::A")
+			template, _ := b.Template("a.yaml")
+			s, _ := template.Bind(Inputs{Parameters: NewMap("big", i%2 == 0, "index", i)})
+			d, err := s.Define(s.Resource("app"), marked)
+			if err != nil || d.Properties.Get("name") != fmt.Sprint("app-", i) || d.Properties.Has("replicas") != (i%2 == 0) {
+				t.Errorf("member %d: %v, %v", i, d.Properties, err)
+			}
+		})
+	}
+	members.Wait()
 }
 
 func TestDefinition(t *testing.T) {
@@ -150,7 +168,7 @@ func BenchmarkBindAndDefine(b *testing.B) {
 
 func BenchmarkLoad(b *testing.B) {
 	var template strings.Builder
-	template.WriteString(prelude[:strings.Index(prelude, "resources:")] + "resources:\n")
+	template.WriteString(head + "parameters: {name: {type: string}}\nresources:\n")
 	for i := range 1000 {
 		fmt.Fprintf(&template, "  r%d:\n    type: T\n    properties:\n      name: {list_join: ['-', [{get_param: name}, '%d']]}\n", i, i)
 	}

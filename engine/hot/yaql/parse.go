@@ -137,7 +137,7 @@ func (p *parser) operand() node {
 		return callNode{name: "dict", args: p.arguments("}")}
 	case token[0] == '$':
 		return variable(token[1:])
-	case strings.Contains("0123456789'\"`", token[:1]):
+	case strings.ContainsAny(token[:1], "0123456789'\"`"):
 		return constant{literal(token)}
 	case isCall:
 		if slices.Contains(unsupported, token) {
@@ -193,7 +193,7 @@ func unescape(escape string) string {
 		return "\\'\"\a\b\f\n\r\t\v"[i : i+1]
 	}
 	digits, base := escape[1:], 8
-	if strings.Contains("Uux", digits[:1]) {
+	if strings.ContainsAny(digits[:1], "Uux") {
 		digits, base = digits[1:], 16
 	}
 	code, _ := strconv.ParseInt(digits, base, 32) // what is out of range becomes U+FFFD

@@ -13,13 +13,13 @@ import (
 
 func defineRegexes() {
 	define("regex(pattern:string ignoreCase? multiLine? dotAll?)", func(c *call) any {
-		flags := ""
+		var pattern strings.Builder
 		for i, flag := range []string{"(?i)", "(?m)", "(?s)"} {
 			if truthy(c.value(i + 1)) {
-				flags += flag
+				pattern.WriteString(flag)
 			}
 		}
-		return c.pattern(flags + c.string(0))
+		return c.pattern(pattern.String() + c.string(0))
 	})
 	define("escapeRegex(string)", func(c *call) any { return regexSpecial.ReplaceAllString(c.string(0), `\$0`) })
 	define(".matches(string regexp:string)", func(c *call) any { return c.operate("=~", c.value(0), c.value(1)) })
@@ -67,6 +67,8 @@ func (m *machine) pattern(v any) *regexp2.Regexp {
 }
 
 // matches finds up to limit matches, or all if that is 0.
+//
+//nolint:forbidigo // the clock only cuts off runaway patterns, whose steps cannot be counted
 func (m *machine) matches(re *regexp2.Regexp, text string, limit int) (found []*regexp2.Match) {
 	m.reserve(len(text), 4)
 	start := time.Now()

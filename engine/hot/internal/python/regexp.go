@@ -70,7 +70,7 @@ func literal(p string) string {
 	switch {
 	case p == "[":
 		return `\[`
-	case p[1] >= utf8.RuneSelf || strings.Contains("_<'", p[1:]):
+	case p[1] >= utf8.RuneSelf || strings.ContainsAny(p, "_<'"):
 		return p[1:]
 	}
 	return p
