@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -42,7 +43,16 @@ func pastLimits() map[string]webtest.Body {
 		}
 		wide[fmt.Sprint(level, ".yaml")] = text
 	}
+	keys, many := webtest.Body{}, webtest.Body{}
+	for i := range 10_001 {
+		keys[strconv.Itoa(i)], many[strconv.Itoa(i)] = "", ""
+	}
+	environment := webtest.Body{"e": "#" + strings.Repeat("x", 1<<20)}
 	return map[string]webtest.Body{
+		"many keys":                 keys,
+		"many files":                {"template": head, "files": many},
+		"many tags":                 {"template": head, "tags": strings.Repeat("a,", 101)},
+		"a repeated environment":    {"template": head, "files": environment, "environment_files": []string{"e", "e", "e"}},
 		"alias expansion":           {"template": value(aliases + "]")},
 		"deep YAML":                 {"template": value(strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000))},
 		"deep parameters":           {"template": head + "parameters: {a: {type: json}}", "parameters": webtest.Body{"a": strings.Repeat("[", 100_000)}},

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"io"
 	"maps"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"hearth/engine/fault"
 	"hearth/engine/hot"
 )
 
@@ -86,11 +88,48 @@ func (c *call) body() (*body, error) {
 	}
 	b := &body{}
 	if len(text) > 0 {
-		if err := json.Unmarshal(text, &b.fields, jsontext.AllowDuplicateNames(true)); err != nil {
-			return nil, badRequest("the body must be a JSON object: %v", err)
-		}
+		b.fields = b.object("the body", text, maxKeys)
 	}
-	return b, nil
+	return b, b.err
+}
+
+// Limits on the number of things in a request, each far above real use.
+const (
+	maxKeys         = 100
+	maxFiles        = 10_000
+	maxTags         = 100
+	maxEnvironments = 1000
+)
+
+// object splits a JSON object into its members, and stops at once if there are too many.
+func (b *body) object(what string, text []byte, most int) map[string]jsontext.Value {
+	members, count, errTooMany := map[string]jsontext.Value{}, 0, errors.New("too many")
+	counting := json.UnmarshalFromFunc(func(*jsontext.Decoder, *string) error {
+		if count++; count > most {
+			return errTooMany
+		}
+		return errors.ErrUnsupported // which leaves the name to be read as usual
+	})
+	err := json.Unmarshal(text, &members, jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(counting))
+	if errors.Is(err, errTooMany) {
+		b.exceed("%s has more than the limit of %d entries", what, most)
+	} else if err != nil {
+		b.fail("%s must be a JSON object: %v", what, err)
+	}
+	return members
+}
+
+func (b *body) exceed(format string, args ...any) {
+	b.err = cmp.Or[error](b.err, fault.New(fault.Invalid, format, args...).As("RequestLimitExceeded"))
+}
+
+// small reports whether a key is there, and no larger than a template may be.
+func (b *body) small(key string) bool {
+	if len(b.fields[key]) > hot.MaxFileSize {
+		b.exceed("%s is larger than the limit of %d MiB", key, hot.MaxFileSize>>20)
+		return false
+	}
+	return b.has(key)
 }
 
 func (b *body) fail(format string, args ...any) { b.err = cmp.Or(b.err, badRequest(format, args...)) }
@@ -114,7 +153,7 @@ func (b *body) has(key string) bool {
 
 // decode reads a key, if it is there, into target. shape says in words what it must be.
 func (b *body) decode(key, shape string, target any) {
-	if b.has(key) && json.Unmarshal(b.fields[key], target, json.RejectUnknownMembers(true)) != nil {
+	if b.small(key) && json.Unmarshal(b.fields[key], target, json.RejectUnknownMembers(true)) != nil {
 		b.fail("%s must be %s", key, shape)
 	}
 }
@@ -156,11 +195,7 @@ func (b *body) count(key string, otherwise int) int {
 
 // values reads an object of hot values.
 func (b *body) values(key string) *hot.Map {
-	if !b.has(key) {
-		return nil
-	}
-	if len(b.fields[key]) > hot.MaxFileSize {
-		b.fail("%s is larger than the limit of %d MiB", key, hot.MaxFileSize>>20)
+	if !b.small(key) {
 		return nil
 	}
 	value, err := hot.ParseJSON(b.fields[key])

@@ -54,8 +54,7 @@ func listStacks(c *call) error {
 	if q.err != nil {
 		return q.err
 	}
-	stacks := slices.DeleteFunc(all, func(s engine.Stack) bool { return !q.matches(s) })
-	slices.SortFunc(stacks, order)
+	stacks := slices.DeleteFunc(all, q.stackRejecter())
 	answer := object{}
 	if withCount {
 		answer["count"] = len(stacks)
@@ -64,7 +63,8 @@ func listStacks(c *call) error {
 	if marker, err := c.engine.Find(c.who.Project, q.Get("marker")); q.Get("marker") != "" && err == nil {
 		stacks = slices.DeleteFunc(stacks, func(s engine.Stack) bool { return order(s, marker) <= 0 })
 	}
-	page := make([]stackSummary, min(limit, len(stacks)))
+	stacks = first(stacks, limit, order)
+	page := make([]stackSummary, len(stacks))
 	for i := range page {
 		page[i] = c.summary(stacks[i])
 		page[i].Project = c.who.Project
@@ -76,6 +76,23 @@ func listStacks(c *call) error {
 	}
 	answer["stacks"] = page
 	return c.ok(answer)
+}
+
+// first gives the first n stacks in an order. For a short page of many nested stacks, it sorts only that page.
+func first(stacks []engine.Stack, n int, order func(a, b engine.Stack) int) []engine.Stack {
+	const short = 200
+	if n > short || n == 0 {
+		slices.SortFunc(stacks, order)
+		return stacks[:min(n, len(stacks))]
+	}
+	page := make([]engine.Stack, 0, n+1)
+	for _, s := range stacks {
+		if len(page) < n || order(s, page[n-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(page, s, order)
+			page = slices.Insert(page, at, s)[:min(n, len(page)+1)]
+		}
+	}
+	return page
 }
 
 func (c *call) stacks(deletedToo, nestedToo bool) []engine.Stack {
@@ -93,19 +110,22 @@ func (c *call) stacks(deletedToo, nestedToo bool) []engine.Stack {
 	return stacks
 }
 
-func (q *query) matches(s engine.Stack) bool {
-	for key := range q.Values {
-		if texts := stackFilters[cmp.Or(filterAliases[key], key)]; texts != nil && !q.allows(key, texts(s)...) {
-			return false
-		}
+// stackRejecter gives a test for the stacks that the filters leave out.
+func (q *query) stackRejecter() func(engine.Stack) bool {
+	filters := slices.DeleteFunc(slices.Collect(maps.Keys(q.Values)), func(key string) bool { return stackFilter(key) == nil })
+	all, some := splitTags(q.Get("tags")), splitTags(q.Get("tags_any"))
+	notAll, none := splitTags(q.Get("not_tags")), splitTags(q.Get("not_tags_any"))
+	return func(s engine.Stack) bool {
+		has := func(tag string) bool { return slices.Contains(tagsOf(s), tag) }
+		lacks := func(tag string) bool { return !has(tag) }
+		return slices.ContainsFunc(filters, func(key string) bool { return !q.allows(key, stackFilter(key)(s)...) }) ||
+			slices.ContainsFunc(all, lacks) || (len(some) > 0 && !slices.ContainsFunc(some, has)) ||
+			slices.ContainsFunc(none, has) || (len(notAll) > 0 && !slices.ContainsFunc(notAll, lacks))
 	}
-	tags := tagsOf(s)
-	has := func(tag string) bool { return slices.Contains(tags, tag) }
-	all := func(key string) bool {
-		return !slices.ContainsFunc(splitTags(q.Get(key)), func(tag string) bool { return !has(tag) })
-	}
-	some := func(key string) bool { return slices.ContainsFunc(splitTags(q.Get(key)), has) }
-	return all("tags") && (q.Get("tags_any") == "" || some("tags_any")) && (q.Get("not_tags") == "" || !all("not_tags")) && !some("not_tags_any")
+}
+
+func stackFilter(key string) func(engine.Stack) []string {
+	return stackFilters[cmp.Or(filterAliases[key], key)]
 }
 
 // stackOrder is a total order, so that paging neither skips nor repeats.

@@ -58,10 +58,17 @@ func (b *body) source() hot.Source {
 	if source.Environment == "{}" {
 		source.Environment = ""
 	}
-	var files map[string]jsontext.Value
-	b.decode("files", "an object", &files)
-	for name, value := range files {
-		source.Files[name] = b.document("the file "+name, value)
+	if b.has("files") {
+		for name, value := range b.object("files", b.fields["files"], maxFiles) {
+			source.Files[name] = b.document("the file "+name, value)
+		}
+	}
+	size := 0
+	for _, name := range source.EnvironmentFiles {
+		size += len(source.Files[name])
+	}
+	if size > hot.MaxFileSize || len(source.EnvironmentFiles) > maxEnvironments {
+		b.exceed("environment_files passes the limit of %d files, or of %d MiB in all", maxEnvironments, hot.MaxFileSize>>20)
 	}
 	return source
 }
@@ -76,6 +83,9 @@ func (b *body) options(old tree.Options) tree.Options {
 		options.Tags = splitTags(b.text("tags"))
 	} else if b.has("tags") {
 		options.Tags = b.list("tags")
+	}
+	if len(options.Tags) > maxTags {
+		b.exceed("a stack has at most %d tags", maxTags)
 	}
 	for _, tag := range options.Tags {
 		if utf8.RuneCountInString(tag) > maxTagLength || strings.Contains(tag, ",") {

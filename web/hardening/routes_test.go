@@ -27,16 +27,16 @@ outputs:
 
 var (
 	publicRoute = regexp.MustCompile(`^/(healthz|signin|static/.*|v1/signal/:key)$`)
-	// Of the API, a viewer may GET and an admin do anything, but for these.
-	adminReads     = regexp.MustCompile(`^GET .*/(files|export|log)$`)
-	operatorWrites = regexp.MustCompile(`^(POST .*/(actions|signal|scale)|PATCH .*/:resource|.*/(snapshots|software_\w+)(/\*)?)$`)
-	pathParameter  = regexp.MustCompile(`:\w+|\*`)
+	// A viewer may GET, and the rest takes an admin, but for these.
+	adminReads    = regexp.MustCompile(`^GET (.*/(files|export|log|edit|plan|:command)|/new|/editor/.*)$`)
+	forOperators  = regexp.MustCompile(`^(POST .*/(actions|scale|protect)|.*/signal|.*/(snapshots|software_\w+)(/\*)?|PATCH .*/:resource)$`)
+	pathParameter = regexp.MustCompile(`:\w+|\*`)
 )
 
 // address fills in a route's parameters with what the fixture has.
 func address(s *webtest.Server, route *echo.Route, stack string) string {
 	id := path.Base(stack)
-	values := map[string]string{":project": "admin", ":name": "shop", ":id": id, ":stack": id, ":resource": "web", ":group": "web", ":key": "out", "*": "web"}
+	values := map[string]string{":project": "admin", ":name": "shop", ":id": id, ":stack": id, ":resource": "web", ":command": "delete", ":key": "out", "*": "web"}
 	return s.URL + pathParameter.ReplaceAllStringFunc(route.Path, func(name string) string {
 		if value, known := values[name]; known {
 			return value
@@ -51,9 +51,9 @@ func routes(s *webtest.Server) []*echo.Route {
 
 func leastRole(route *echo.Route) access.Role {
 	switch name := route.Method + " " + route.Path; {
-	case route.Method == http.MethodGet && !adminReads.MatchString(name):
+	case route.Method == http.MethodGet && !adminReads.MatchString(name) && !strings.HasSuffix(name, "/signal"):
 		return access.Viewer
-	case operatorWrites.MatchString(name):
+	case forOperators.MatchString(name):
 		return access.Operator
 	}
 	return access.Admin
@@ -80,7 +80,7 @@ func TestEveryRouteChecksTokenRoleAndProject(t *testing.T) {
 		}
 		for _, tried := range []string{url, strings.Replace(url, "/v1/admin", "/v1/other", 1)} {
 			reply := stranger.Call(route.Method, tried, sent)
-			named := strings.Contains(route.Path, ":name") || strings.Contains(route.Path, ":id") || (isAPI && tried == url)
+			named := strings.Contains(route.Path, ":name") || strings.Contains(route.Path, ":stack") || (isAPI && tried == url)
 			if strings.Contains(reply.Text, marker) || (named && reply.Status/100 != 4) {
 				t.Errorf("%s %s with another project's token: %d %.200s", route.Method, tried, reply.Status, reply.Text)
 			}
@@ -88,9 +88,7 @@ func TestEveryRouteChecksTokenRoleAndProject(t *testing.T) {
 		for role, client := range clients {
 			status := client.Call(route.Method, url, sent).Status
 			equal(t, name+" fails for the "+string(role), status >= http.StatusInternalServerError, false)
-			if isAPI || (role == access.Viewer && route.Method != http.MethodGet) {
-				equal(t, name+" is forbidden to the "+string(role), status == http.StatusForbidden, !access.Principal{Role: role}.Can(leastRole(route)))
-			}
+			equal(t, name+" is forbidden to the "+string(role), status == http.StatusForbidden, !access.Principal{Role: role}.Can(leastRole(route)))
 		}
 	}
 	equal(t, "operations since the create", len(s.Must("GET", stack+"/operations", nil).List("operations")), 1)

@@ -2,10 +2,12 @@ package hardening
 
 import (
 	"bytes"
+	"html"
 	"log/slog"
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,8 +100,28 @@ func TestSecretsAppearInNoAnswer(t *testing.T) {
 			}
 		}
 	}
+	pages := crawl(signedIn(t, s, access.Operator), hunt)
+	equal(t, "the crawl found the stack's pages", pages > 10, true)
 	s.Stop()
 	hunt("the log", log.String())
+}
+
+var pageLink = regexp.MustCompile(`(?:href|hx-get)="(/(?:stacks[^"]*)?)"`)
+
+// crawl follows the dashboard's links, and counts its pages.
+func crawl(b *browser, visit func(where, text string)) int {
+	const most = 150
+	queue := []string{"/"}
+	for i := 0; i < min(most, len(queue)); i++ {
+		text := b.open(queue[i]).Text
+		visit(queue[i], text)
+		for _, match := range pageLink.FindAllStringSubmatch(text, -1) {
+			if link := html.UnescapeString(match[1]); !slices.Contains(queue, link) {
+				queue = append(queue, link)
+			}
+		}
+	}
+	return len(queue)
 }
 
 // readable lists every route that takes a GET, and every nested stack, resource and event.
