@@ -20,7 +20,7 @@ func TestKilledMemberIsReplaced(t *testing.T) {
 	web.killMember(0)
 	web.settles(4, "v1")
 	t.Log("whole again after", time.Since(began))
-	stop().Allow(t, 2) // the clients are spread over the members, and one may be just changing over
+	stop().Allow(t, clients) // each has one request in flight
 }
 
 func TestKilledBalancerComesBack(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -19,6 +20,10 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		fmt.Println("skipped under -short: these tests drive a binary that is built apart")
+		return
+	}
 	folder, err := os.MkdirTemp("", "hearth-e2e")
 	if err != nil {
 		panic(err)

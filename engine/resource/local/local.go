@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -56,7 +57,7 @@ func Main() {
 		fmt.Fprintf(os.Stderr, "hearth %s: %v\n", os.Args[1], err)
 		os.Exit(1)
 	}
-	os.Exit(0)
+	syscall.Exit(0) // os.Exit waits a second in a build with the race detector
 }
 
 func rootOf(data string) (keeper.Root, error) {

@@ -45,6 +45,12 @@ func newRig(t *testing.T) *rig {
 		if _, err := local.Stop(context.Background(), r.config.Data); err != nil {
 			t.Error(err)
 		}
+		folders, _ := keeper.Root(filepath.Join(r.config.Data, "local")).Folders()
+		for _, folder := range folders { // the detector's reports from other processes end up here
+			if log, _ := folder.Log(1 << 20); strings.Contains(log, "DATA RACE") {
+				t.Error(log)
+			}
+		}
 		localtest.Eventually(t, func() error { return localtest.Want("keepers left", len(localtest.Keepers(t, r.config.Data)), 0) })
 	})
 	return r
