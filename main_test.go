@@ -38,6 +38,9 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it drives whole programs")
+	}
 	parent, err := os.MkdirTemp("", "hearth") // t.TempDir is too long for a Unix socket
 	if err != nil {
 		t.Fatal(err)

@@ -50,21 +50,13 @@ func eventKey(root, id string) (int64, bool) {
 // Events gives the events of one stack of a tree.
 func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q EventQuery) ([]tree.Event, error) {
 	root := t.Root().ID
-	db := q.filter(q.stacks(s.read.WithContext(ctx).Table("events"), t, of))
-	if q.ID != "" {
-		key, valid := eventKey(root, q.ID)
-		if !valid {
-			return nil, nil
-		}
-		db = db.Where("id = ?", key)
-	}
-	order, after := "id", "id > ?"
+	db, order := q.filter(q.stacks(s.read.WithContext(ctx).Table("events"), t, of)), "id"
 	if q.Descending {
-		order, after = "id DESC", "id < ?"
+		order = "id DESC"
 	}
-	if key, valid := eventKey(root, q.Marker); valid {
-		db = db.Where(after, key)
-	}
+	// SQLite seeks by one bound on each side, and tests any other row by row.
+	first, last := q.keys(t)
+	db = db.Where("id BETWEEN ? AND ?", first, last)
 	if q.Limit > 0 {
 		db = db.Limit(q.Limit)
 	}
@@ -84,16 +76,55 @@ func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q Even
 	return events, nil
 }
 
+// keys gives the range of keys that the query's id and marker leave.
+func (q EventQuery) keys(t *tree.Tree) (first, last int64) {
+	root := t.Root().ID
+	first, last = t.Number<<tree.KeyBits, (t.Number+1)<<tree.KeyBits-1
+	if key, valid := eventKey(root, q.Marker); valid && q.Descending {
+		last = min(last, key-1)
+	} else if valid {
+		first = max(first, min(key, last)+1)
+	}
+	if key, valid := eventKey(root, q.ID); valid {
+		return max(first, key), min(last, key)
+	} else if q.ID != "" {
+		return first, first - 1
+	}
+	return first, last
+}
+
 func (q EventQuery) stacks(db *gorm.DB, t *tree.Tree, of *tree.Stack) *gorm.DB {
 	if q.Depth == 0 {
 		return db.Where("stack_id = ?", of.ID)
 	}
-	db = inTree(db, t.Number).
-		Where("length(stack_path) - length(replace(stack_path, '/', '')) < ?", of.Depth()+min(q.Depth, 1000))
+	// One member's events are few among its tree's, so they are looked up by the stacks that it has now.
+	if t.MemberOf(t.Holder(of)) != nil {
+		if ids, few := stacksWithin(t, of, q.Depth); few {
+			return db.Where("stack_id IN ?", ids)
+		}
+	}
+	db = db.Where("length(stack_path) - length(replace(stack_path, '/', '')) < ?", of.Depth()+min(q.Depth, 1000))
 	if of.Path != "" {
 		db = db.Where("instr(stack_path || '/', ?) = 1", of.Path+"/")
 	}
 	return db
+}
+
+// stacksWithin lists a stack and those nested in it down to a depth, unless they hold many resources.
+func stacksWithin(t *tree.Tree, of *tree.Stack, depth int) (ids []string, few bool) {
+	const many = 200
+	ids, deepest, seen := []string{of.ID}, of.Depth()+min(depth, 1000), 0
+	for i := 0; i < len(ids); i++ {
+		for r := range t.From(ids[i], "") {
+			if seen++; seen > many {
+				return nil, false
+			}
+			if nested := t.Stack(r.Nested); nested != nil && nested.Depth() <= deepest {
+				ids = append(ids, nested.ID)
+			}
+		}
+	}
+	return ids, true
 }
 
 func (q EventQuery) filter(db *gorm.DB) *gorm.DB {

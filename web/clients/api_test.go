@@ -45,6 +45,29 @@ func TestStacksAreFilteredSortedAndPaged(t *testing.T) {
 	}
 }
 
+func TestEventPagesAddUpToTheWhole(t *testing.T) {
+	s := start(t)
+	stack := s.Create("shop", request(t, nil))
+	pair := nested(s.Client, stack+"/resources/pair")
+	for list, want := range map[string]int{
+		stack + "/events?": 10, stack + "/events?nested_depth=1": 20, stack + "/events?nested_depth=9": 28,
+		stack + "/events?nested_depth=9&resource_name=server&resource_status=CREATE_COMPLETE": 2, stack + "/events?sort_keys=name": 10,
+		pair + "/events?nested_depth=1": 14, pair + "/resources/1/events?": 2, nested(s.Client, pair+"/resources/1") + "/events?nested_depth=1": 4,
+	} {
+		for _, direction := range []string{"&sort_dir=asc", "&sort_dir=desc"} {
+			whole, paged := s.Must("GET", list+direction, nil).List("events"), []any(nil)
+			for marker := ""; len(paged) <= len(whole); {
+				page := s.Must("GET", list+direction+"&limit=3&marker="+marker, nil)
+				if paged, marker = append(paged, page.List("events")...), page.String("events", -1, "id"); marker == "" {
+					break
+				}
+			}
+			equal(t, list, len(whole), want)
+			equal(t, list+direction, column(paged, "id"), column(whole, "id"))
+		}
+	}
+}
+
 func TestPatchKeepsWhatPutResets(t *testing.T) {
 	s := start(t)
 	stack := s.Create("shop", request(t, body{

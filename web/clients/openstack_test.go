@@ -24,14 +24,22 @@ type openstack struct {
 	out    *jsontext.Decoder
 }
 
-func startOpenstack(t *testing.T) *openstack {
+func findOpenstack(t *testing.T) string {
 	t.Helper()
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("the openstack command is slow")
+	}
 	program, err := exec.LookPath("openstack")
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip("the openstack command is not installed")
 	}
-	script := must(os.ReadFile(must(program, err)(t)))(t)
+	return must(program, err)(t)
+}
+
+func startOpenstack(t *testing.T) *openstack {
+	t.Helper()
+	script := must(os.ReadFile(findOpenstack(t)))(t)
 	shebang, _, _ := strings.Cut(strings.TrimPrefix(string(script), "#!"), "\n")
 	python := append(strings.Fields(shebang), "-B", "driver.py")
 
@@ -157,13 +165,9 @@ func TestOpenstackCommandChanges(t *testing.T) {
 }
 
 func TestOpenstackCommandFollowsEvents(t *testing.T) {
-	t.Parallel()
-	if _, err := exec.LookPath("openstack"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the openstack command is not installed")
-	}
-	s := webtest.Start(t)
+	program, s := findOpenstack(t), webtest.Start(t)
 	stack := s.Create("shop", request(t, nil))
-	follower := exec.CommandContext(t.Context(), "openstack", "stack", "event", "list", "shop", "--follow", "--nested-depth", "2")
+	follower := exec.CommandContext(t.Context(), program, "stack", "event", "list", "shop", "--follow", "--nested-depth", "2")
 	follower.Env = append(cleanEnvironment(), "OS_AUTH_TYPE=admin_token", "OS_TOKEN="+webtest.Token, "OS_ENDPOINT="+s.Endpoint)
 	lines := bufio.NewScanner(must(follower.StdoutPipe())(t))
 	must(0, follower.Start())(t)

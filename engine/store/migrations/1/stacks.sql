@@ -29,3 +29,4 @@ CREATE TABLE events (
     data        TEXT NOT NULL
 );
 CREATE INDEX events_by_stack ON events (stack_id);
+CREATE INDEX events_by_resource ON events (stack_id, resource);
