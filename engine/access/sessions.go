@@ -7,7 +7,7 @@ import (
 	"hearth/engine/store"
 )
 
-// LinkPath, followed by a link's secret, is the path of a sign-in link.
+// LinkPath is the path of a sign-in link, up to its secret.
 const LinkPath = "/signin?link="
 
 // CreateLink makes the secret of a link that signs in once, within LinkLifetime.

@@ -86,7 +86,7 @@ var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 func labels(pairs ...string) string {
 	var parts []string
 	for i := 0; i < len(pairs); i += 2 {
-		parts = append(parts, fmt.Sprintf(`%s="%s"`, pairs[i], labelEscapes.Replace(pairs[i+1]))) //nolint:gocritic // %q has Go's escapes
+		parts = append(parts, fmt.Sprintf(`%s="%s"`, pairs[i], labelEscapes.Replace(pairs[i+1])))
 	}
 	return "{" + strings.Join(parts, ",") + "}"
 }

@@ -67,8 +67,8 @@ func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q Even
 	events := make([]tree.Event, len(rows))
 	for i, row := range rows {
 		events[i] = tree.Event{
-			Status: tree.Status{Action: tree.Action(row.Action), State: tree.State(row.State), Reason: row.Reason},
-			Key:    row.ID, ID: EventID(root, row.ID), Time: time.UnixMicro(row.Time).UTC(),
+			Action: tree.Action(row.Action), State: tree.State(row.State), Reason: row.Reason,
+			Key: row.ID, ID: EventID(root, row.ID), Time: time.UnixMicro(row.Time).UTC(),
 			StackID: row.StackID, StackName: row.StackName, StackPath: row.StackPath,
 			Resource: row.Resource, Type: row.Type, PhysicalID: row.PhysicalID, Data: row.Data,
 		}

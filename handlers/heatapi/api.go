@@ -59,7 +59,7 @@ func (a *API) Register(e *echo.Echo) {
 	add("GET", "/stacks/:name", viewer, lookUp)
 	add("PUT PATCH DELETE", "/stacks/:name", admin, lookUp)
 	add("POST", "/stacks/:name/actions", operator, lookUp)
-	for _, part := range strings.Fields("resources events template environment files outputs operations revisions") {
+	for part := range strings.FieldsSeq("resources events template environment files outputs operations revisions") {
 		add("GET", "/stacks/:name/"+part, viewer, lookUp)
 	}
 

@@ -20,7 +20,7 @@ var requestKeys = strings.Fields(`stack_name template template_url parameters en
 
 // request reads what every create, update and validate has. old holds the options that stay unless given.
 func (c *call) request(b *body, old tree.Options) (engine.Request, error) {
-	// Clients send keys that Heat ignores, so only a likely slip is refused: "rehersal" must not make real servers.
+	// Clients send keys that Heat ignores, so only a likely slip is refused: a misspelt "rehearsal" must not make real servers.
 	for _, key := range b.keys() {
 		if hint := hot.DidYouMean(key, requestKeys); hint != "" && !slices.Contains(requestKeys, key) {
 			b.fail("unknown key %q%s", key, hint)

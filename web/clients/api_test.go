@@ -123,7 +123,7 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 		{"POST", "/stacks", []byte("[]"), "JSON object"},
 		{"POST", "/stacks", body{"template": empty}, "stack_name"},
 		{"POST", "/stacks", body{"stack_name": "a", "template": 7}, "template must be"},
-		{"POST", "/stacks", body{"stack_name": "a", "template": empty, "rehersal": true}, `did you mean "rehearsal"`},
+		{"POST", "/stacks", body{"stack_name": "a", "template": empty, "rehearsl": true}, `did you mean "rehearsal"`},
 		{"POST", "/stacks", body{"stack_name": "a", "template": empty, "parameters": []int{}}, "parameters must be"},
 		{"POST", "/stacks", body{"stack_name": "a", "template": empty, "files_container": "x"}, "files_container"},
 		{"POST", "/stacks", body{"stack_name": "a", "adopt_stack_data": "[]"}, "adopt_stack_data"},

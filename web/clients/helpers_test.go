@@ -41,7 +41,7 @@ func column(items []any, field string) string {
 // nested gives the path of the stack that is nested in a resource.
 func nested(c *webtest.Client, resource string) string {
 	href := c.Must("GET", resource, nil).String("resource", "links", 2, "href")
-	return href[strings.Index(href, "/stacks/"):]
+	return strings.TrimPrefix(href, c.Endpoint)
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -98,7 +98,7 @@ func TestEveryRouteChecksTokenRoleAndProject(t *testing.T) {
 func TestAnOperatorSteersAndChangesNothingElse(t *testing.T) {
 	s := start(t)
 	stack, operator := s.Create("shop", body{"template": fixture}), s.As("admin", access.Operator)
-	for _, action := range strings.Fields("suspend resume check retry cancel_update cancel_without_rollback pause continue") {
+	for action := range strings.FieldsSeq("suspend resume check retry cancel_update cancel_without_rollback pause continue") {
 		forbidden := operator.Call("POST", stack+"/actions", body{action: nil}).Status == http.StatusForbidden
 		equal(t, action+" is forbidden", forbidden, action != "pause" && action != "continue")
 	}

@@ -112,7 +112,10 @@ var pageLink = regexp.MustCompile(`(?:href|hx-get)="(/(?:stacks[^"]*)?)"`)
 func crawl(b *browser, visit func(where, text string)) int {
 	const most = 150
 	queue := []string{"/"}
-	for i := 0; i < min(most, len(queue)); i++ {
+	for i := range most {
+		if i == len(queue) {
+			break
+		}
 		text := b.open(queue[i]).Text
 		visit(queue[i], text)
 		for _, match := range pageLink.FindAllStringSubmatch(text, -1) {

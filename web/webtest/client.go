@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json/v2"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -105,9 +106,7 @@ func (c *Client) Must(method, path string, body any) Reply {
 func (c *Client) Start(name string, body Body) string {
 	c.t.Helper()
 	named := Body{"stack_name": name}
-	for key, value := range body {
-		named[key] = value
-	}
+	maps.Copy(named, body)
 	return "/stacks/" + name + "/" + c.Must(http.MethodPost, "/stacks", named).String("stack", "id")
 }
 
