@@ -13,7 +13,6 @@ import (
 	"hearth/engine/hot"
 	"hearth/engine/resource"
 	"hearth/engine/resource/balancer/proxy"
-	"hearth/engine/resource/health"
 	"hearth/engine/resource/keeper"
 	"hearth/engine/resource/schema"
 )
@@ -137,10 +136,10 @@ func (e elastic) config(host string) proxy.Config {
 	}
 	if check := e.HealthCheck; check != nil {
 		parts := target.FindStringSubmatch(*check.Target)
-		config.Health = &proxy.Health{Passes: max(1, check.HealthyThreshold), Check: health.Check{
+		config.Health = &proxy.Health{
 			Interval: float64(max(1, check.Interval)), Timeout: float64(max(1, check.Timeout)),
-			Failures: check.UnhealthyThreshold, StartTimeout: bootTimeout,
-		}}
+			Failures: check.UnhealthyThreshold, Passes: max(1, check.HealthyThreshold), StartTimeout: bootTimeout,
+		}
 		config.Health.Port, _ = strconv.Atoi(parts[2])
 		if strings.EqualFold(parts[1], "HTTP") {
 			config.Health.Path = "/" + strings.TrimPrefix(parts[3], "/")

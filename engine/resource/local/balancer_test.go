@@ -229,8 +229,8 @@ func TestStreamsKeepTheirMemberBusyUntilDrained(t *testing.T) {
 	deleted := make(chan error)
 	go func() { deleted <- streaming.kind().Delete(t.Context(), streaming.Instance) }()
 	select {
-	case <-deleted:
-		t.Fatal("deleted with a request in flight")
+	case err := <-deleted:
+		t.Fatal("deleted with a request in flight:", err)
 	case <-time.After(200 * time.Millisecond):
 	}
 	close(release)
