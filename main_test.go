@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -182,7 +183,10 @@ func checkPrivate(t *testing.T, folder string, secrets ...string) {
 func TestMembersOutliveServeUntilStopAndABackupRestoresThem(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.serve("")
+	// Other tests' servers use the default range, and could take the balancer's port while it is stopped.
+	first := 12000 + os.Getpid()%90*20
+	ports := fmt.Sprintf("--ports %d-%d", first, first+19)
+	m.serve(ports)
 	m.run(0, "apply shop examples/web-tier/template.yaml -P version=v7", "CREATE_COMPLETE")
 	url, _ := m.Must("GET", "/stacks/shop", nil).Get("stack", "outputs", 0, "output_value").(string)
 	backup := m.data + ".db"
@@ -203,7 +207,7 @@ func TestMembersOutliveServeUntilStopAndABackupRestoresThem(t *testing.T) {
 	if err := errors.Join(os.RemoveAll(m.data), os.Mkdir(m.data, 0o700), os.Rename(backup, filepath.Join(m.data, "hearth.db"))); err != nil {
 		t.Fatal(err)
 	}
-	m.serve("")
+	m.serve(ports)
 	m.Until("the restored members", func() bool { return m.statusOf(url) == http.StatusOK })
 	if page := webtest.NewClient(t, "", "").Must("GET", url, nil).Text; !strings.Contains(page, "v7") {
 		t.Errorf("a restored member says %s", page)

@@ -19,7 +19,7 @@ func (s *Server) routes() *echo.Echo {
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: s.panicked}))
 	e.Use(s.harden, s.authenticate, s.limitSockets)
 
-	e.GET("/healthz", s.health)
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", s.health)
 	e.GET("/metrics", s.prometheus)
 	e.GET("/signin", s.signInByLink)
 	e.POST("/signin", s.signInByToken)
