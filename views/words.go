@@ -4,6 +4,8 @@
 // Elements with an id are the units in which a live page is updated.
 package views
 
+//go:generate go tool templ generate
+
 import (
 	"context"
 	"fmt"

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -19,9 +20,12 @@ var (
 )
 
 // audit holds the page as it is to axe in both themes, and to the width of a phone.
-// The theme changes nothing but colours, so the second pass runs only the rules about those.
+// The theme changes nothing but colours, so the second pass runs only the rules about those. -short skips it all.
 func (p *tab) audit(name string) {
 	p.t.Helper()
+	if testing.Short() {
+		return
+	}
 	if !eval[bool](p, `return "axe" in window`) {
 		p.do(chromedp.Evaluate[chromedp.Void](axe))
 	}

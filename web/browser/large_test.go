@@ -8,6 +8,9 @@ import (
 )
 
 func TestTenThousandMembersRollInABoundedPage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too large for -short")
+	}
 	server, p := start(t)
 	template := strings.Replace(pool, "max_batch_size: 2, min_in_service: 2, pause_time: 0", "max_batch_size: 250, min_in_service: 9000, pause_time: 0.05", 1)
 	stack := server.Create("fleet", webtest.Body{"template": template, "parameters": webtest.Body{"size": 10000, "approve": "first"}})
