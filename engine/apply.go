@@ -180,7 +180,7 @@ func (e *Engine) admitChange(t *tree.Tree, p *proposal) error {
 		return err
 	}
 	options, err := e.stage(t, p)
-	if err == nil && !p.of.isNew {
+	if err == nil {
 		_, err = plan.Outline(t, options)
 	}
 	return asProblem(err)

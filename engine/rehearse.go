@@ -28,7 +28,6 @@ func (e *Engine) Rehearse(ctx context.Context, r Request) (Stack, error) {
 	if err != nil {
 		return Stack{}, err
 	}
-	p.of.isNew = false
 	return e.create(ctx, p, original.Tree)
 }
 

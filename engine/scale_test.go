@@ -265,3 +265,16 @@ func TestScaleThatNeverEndsFailsAtTheStacksTimeout(t *testing.T) {
 		r.tells("Scaling failed (size 1 by tester): resources.0: timed out")
 	})
 }
+
+func TestLargeDefinitionTimesALargeCountIsRefused(t *testing.T) {
+	simulate(t, func(r *rig) {
+		source := func(count string) hot.Source {
+			return template("group: {type: OS::Heat::ResourceGroup, properties: {count: " + count +
+				", resource_def: {type: OS::Heat::Value, properties: {value: " + strings.Repeat("x", 100_000) + "}}}}")
+		}
+		_, err := r.Apply(r.ctx, r.request(source("100000")))
+		r.refused(err, "256 MiB")
+		r.run(source("1"), "CREATE_COMPLETE")
+		r.refused(r.scale(ScaleRequest{Size: new(100_000)}), "256 MiB")
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hearth/engine/hot"
 	"hearth/engine/resource"
 	"hearth/engine/tree"
 )
@@ -35,10 +36,20 @@ func Regroup(t *tree.Tree, old *tree.Stack, want Want, rollback bool) (*tree.Sta
 		}
 	}
 	g.Size = max(spec.Min, min(spec.Max, g.Size))
-	if spec.Indexed {
+	if err = definitionsFit(g.Spec, g.Size); err == nil && spec.Indexed {
 		err = applyRemovals(t, old, g)
 	}
 	return s, err
+}
+
+// largestGroup bounds the bytes of a group's member definitions together, since each member's is stored.
+const largestGroup = 256 << 20
+
+func definitionsFit(spec resource.Group, size int) error {
+	if each := len(hot.JSON(hot.Reveal([]any{spec.Member.Properties, spec.Member.Metadata}))); size > largestGroup/each {
+		return Refusal(fmt.Sprintf("%d members with a definition of %d bytes each are more than the limit of %d MiB for a group", size, each, largestGroup>>20))
+	}
+	return nil
 }
 
 // applyRemovals turns the entries of the removal policies into names.

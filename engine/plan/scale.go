@@ -87,5 +87,5 @@ func fits(t *tree.Tree, s *tree.Stack, size, maxResources int) error {
 			return fmt.Errorf("size %d takes %d resources of type %s, and this server's limit is %d", size, size*each, kind.Name, kind.Limit)
 		}
 	}
-	return nil
+	return definitionsFit(s.Group.Spec, size)
 }
