@@ -53,7 +53,7 @@ func retry(ctx context.Context, r request, try func() error) error {
 			return err
 		}
 		if sleep(ctx, f.retryAfter+delay/2+rand.N(delay)) != nil { //nolint:gosec // jitter
-			return errors.Join(err, ctx.Err())
+			return err
 		}
 	}
 }
@@ -100,7 +100,7 @@ func exchange(ctx context.Context, client gophercloud.ServiceClient, r request) 
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close() //nolint:errcheck // read to its end
+	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil || len(body) == 0 || r.method == http.MethodDelete {
 		return nil, err

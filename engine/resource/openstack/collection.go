@@ -51,12 +51,12 @@ func (k collection) noun() string { return strings.ReplaceAll(k.one, "_", " ") }
 
 // request addresses the collection, or what the parts name below it. Each part stays one segment of the path.
 func (k collection) request(method string, body *hot.Map, parts ...string) request {
-	address := k.path
+	address := []string{k.path}
 	for _, part := range parts {
 		// An empty or a dotted part would address the collection itself.
-		address += "/" + strings.ReplaceAll(url.PathEscape(cmp.Or(part, "-")), ".", "%2E")
+		address = append(address, strings.ReplaceAll(url.PathEscape(cmp.Or(part, "-")), ".", "%2E"))
 	}
-	return request{service: k.service, method: method, path: address, body: body, single: method == http.MethodPost}
+	return request{service: k.service, method: method, path: strings.Join(address, "/"), body: body, single: method == http.MethodPost}
 }
 
 func (c *cloud) get(ctx context.Context, k collection, id string) (*hot.Map, error) {

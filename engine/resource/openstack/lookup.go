@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"uuid"
 
@@ -76,13 +77,24 @@ type badValue struct {
 
 func (b badValue) Error() string { return b.path + ": " + b.error.Error() }
 
-// planned is the resolver for plans. It looks each name up once.
+// planned is the resolver for plans. It looks each name up once, and waits for a cloud that is down only once.
 func (c *cloud) planned(ctx context.Context, memo *resource.Memo) resolver {
+	kept, _ := memo.Once("cloud outage", func() (any, error) { return new(atomic.Pointer[error]), nil })
+	outage := kept.(*atomic.Pointer[error])
 	return func(k collection, name string) (string, error) {
 		id, err := memo.Once(lookupKey(k, name), func() (any, error) {
+			if err := outage.Load(); err != nil {
+				return "", *err
+			}
 			ctx, cancel := context.WithTimeout(ctx, planPatience)
 			defer cancel()
 			object, err := c.find(ctx, k, name)
+			if err != nil && ctx.Err() != nil {
+				if _, explained := errors.AsType[*failure](err); !explained {
+					err = fmt.Errorf("the cloud did not answer within %s", planPatience)
+				}
+				outage.Store(&err)
+			}
 			return identity(k, object), err
 		})
 		return id.(string), err

@@ -62,7 +62,7 @@ type kind struct {
 	replaces func(old, next *hot.Map) bool
 	holds    func(old, next *hot.Map) bool
 
-	steps
+	steps steps
 }
 
 // steps are a kind's lifecycle. refresh reads the attributes, and fails if the resource is not in good order.
@@ -129,11 +129,11 @@ func (k kind) bind(t *resource.Type, c *cloud) {
 		t.Exists = c.exists
 	}
 	step := func(act action) resource.Step { return c.step(t.Properties, atHome(act)) }
-	t.Create, t.Update, t.Check = step(k.create), step(k.update), step(k.refresh)
-	t.Suspend, t.Resume, t.Release, t.Reclaim = step(k.suspend), step(k.resume), step(k.release), step(k.reclaim)
-	t.Delete, t.Watch = c.step(t.Properties, ifBegun(atHome(k.delete))), c.step(t.Properties, untiring(k.watch))
-	if t.Adopt = t.Check; k.adopt != nil {
-		t.Adopt = step(k.adopt)
+	t.Create, t.Update, t.Check = step(k.steps.create), step(k.steps.update), step(k.steps.refresh)
+	t.Suspend, t.Resume, t.Release, t.Reclaim = step(k.steps.suspend), step(k.steps.resume), step(k.steps.release), step(k.steps.reclaim)
+	t.Delete, t.Watch = c.step(t.Properties, ifBegun(atHome(k.steps.delete))), c.step(t.Properties, untiring(k.steps.watch))
+	if t.Adopt = t.Check; k.steps.adopt != nil {
+		t.Adopt = step(k.steps.adopt)
 	}
 }
 

@@ -62,7 +62,7 @@ func (r rig) spec(typeName, properties string, others ...*made) resource.Spec {
 	kind := r.types.Type(typeName)
 	values, err := kind.Properties.Resolve(asMap(hot.ValueOf(plain)))
 	r.must(err)
-	return resource.Spec{Kind: kind, Definition: hot.Definition{Properties: values}}
+	return resource.Spec{Kind: kind, Properties: values}
 }
 
 func (r rig) declare(typeName, properties string, others ...*made) *made {
@@ -82,7 +82,7 @@ func (r rig) create(typeName, properties string, others ...*made) *made {
 			r.Errorf("deleting the %s: %v", typeName, err)
 		}
 	})
-	r.must(m.Prepare(r.Context(), resource.Spec{Definition: hot.Definition{Properties: m.in.Properties}}, new(resource.Memo)))
+	r.must(m.Prepare(r.Context(), resource.Spec{Properties: m.in.Properties}, new(resource.Memo)))
 	m.do(m.Create)
 	return m
 }

@@ -99,7 +99,11 @@ func TestSignsInAgainAndOutlastsAnOutage(t *testing.T) {
 			return f.RoundTrip(request)
 		}
 		s := r.declare(serverType, small)
-		r.fails(s.Prepare(r.Context(), r.spec(serverType, small), new(resource.Memo)), "no answer from Keystone")
+		memo, asked := new(resource.Memo), time.Now()
+		for _, properties := range []string{small, "image: debian, flavor: m1.small"} {
+			r.fails(s.Prepare(r.Context(), r.spec(serverType, properties), memo), "no answer from Keystone")
+		}
+		r.equal(time.Since(asked) == planPatience, true)
 		s.do(s.Create)
 		f.set(func() { f.token = "second" })
 		s.do(s.Delete)
@@ -112,7 +116,7 @@ func TestErrorsHoldNoCredentialOrSecret(t *testing.T) {
 		s := r.declare(serverType, small)
 		s.in.Properties = s.in.Properties.With("name", hot.Secret{Value: "hush!"})
 		r.fails(s.try(s.Create), "bad name: ******")
-		hidden := resource.Spec{Definition: hot.Definition{Properties: s.in.Properties.With("image", hot.Secret{Value: "hush"})}}
+		hidden := resource.Spec{Properties: s.in.Properties.With("image", hot.Secret{Value: "hush"})}
 		r.fails(s.Prepare(r.Context(), hidden, new(resource.Memo)), `no image "******"`)
 
 		f.set(func() {
@@ -217,7 +221,7 @@ func TestFailedReplacementLetsGoOfTheOldServersAddress(t *testing.T) {
 }
 
 func TestPortWaitsForTheSubnetOfItsStack(t *testing.T) {
-	onFake(t, func(r rig, f *fake) {
+	onFake(t, func(r rig, _ *fake) {
 		n := r.create("OS::Neutron::Net", "")
 		p, sub := r.declare("OS::Neutron::Port", "network: $1", n), r.declare("OS::Neutron::Subnet", "network: $1, cidr: 10.1.0.0/24", n)
 		p.host.own = n.in.ID
