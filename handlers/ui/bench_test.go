@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -43,6 +44,27 @@ func BenchmarkWatchedRoll(b *testing.B) {
 				b.ReportMetric(float64(traffic.bytes.Load())/updates, "B/update")
 				b.ReportMetric(updates/float64(c.tabs-1)/b.Elapsed().Seconds(), "updates/tab/s")
 			}
+		})
+	}
+}
+
+// BenchmarkUpdateSize measures what a tab on the group's page is sent while one member changes at a time.
+func BenchmarkUpdateSize(b *testing.B) {
+	for _, members := range []int{100, 10000} {
+		b.Run(fmt.Sprint("members=", members), func(b *testing.B) {
+			server := webtest.Start(b)
+			template := strings.Replace(fleet, "rolling_update: {", "rolling_update: {pause_time: 0.2, ", 1)
+			stack := server.Create("app", webtest.Body{"template": template, "parameters": webtest.Body{"size": members}})
+			server.Must(http.MethodPatch, stack, webtest.Body{"parameters": webtest.Body{"version": "v2"}})
+			server.Until("the roll", func() bool {
+				return strings.Contains(server.Must(http.MethodGet, server.URL+"/stacks/app", nil).Text, "<progress")
+			})
+			var traffic traffic
+			traffic.watch(b, server, "/stacks/app/resource?path=pool&page=999", false)
+			for wanted := int64(1); b.Loop(); wanted++ {
+				server.Until("an update", func() bool { return traffic.updates.Load() >= wanted })
+			}
+			b.ReportMetric(float64(traffic.bytes.Load())/float64(traffic.updates.Load()), "B/update")
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -28,6 +29,7 @@ type UI struct {
 	hub     *live.Hub
 	// pages holds each page by its route, for requests and for the websocket alike.
 	pages    map[string]route
+	index    atomic.Pointer[index]
 	gallery  func() []examples.Example
 	language func() language
 }

@@ -2,12 +2,16 @@
 import { startClock } from "./clock.ts";
 import { startLive } from "./live.ts";
 import { startNavigation } from "./navigation.ts";
-import { startNotices } from "./notices.ts";
+import { startNotices, toast } from "./notices.ts";
 import { startTheme } from "./theme.ts";
+
+let editor: Promise<unknown> | undefined;
 
 /** The editor is most of the code, so it is fetched when a page first needs it. */
 function loadEditor(): void {
-  if (document.querySelector("hearth-editor, hearth-plan")) void import("./editor/elements.ts");
+  if (!document.querySelector("hearth-editor, hearth-plan")) return;
+  // A browser does not try a failed import again, and after an upgrade of hearth the file has another name.
+  editor ??= import("./editor/elements.ts").catch(() => toast("The editor could not be loaded. Reload the page."));
 }
 
 startTheme();

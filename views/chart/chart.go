@@ -15,8 +15,9 @@ import (
 
 // A chart is drawn in a box of Width by Height units, which the page stretches.
 const (
-	Width, Height = 300, 100
-	maxPoints     = 150
+	Width     = 300
+	Height    = 100
+	maxPoints = 150
 	// shortest and longest bound the time that a chart spans.
 	shortest, longest = 2 * time.Minute, time.Hour
 )

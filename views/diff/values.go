@@ -65,7 +65,7 @@ func Shorten(text string, most int) string {
 func Values(path string, before, after any) []Property {
 	old, wasMap := before.(*hot.Map)
 	now, isMap := after.(*hot.Map)
-	if !(wasMap && isMap) && !(before == nil && now.Len() > 0) && !(after == nil && old.Len() > 0) {
+	if byEntry := (wasMap && isMap) || (before == nil && now.Len() > 0) || (after == nil && old.Len() > 0); !byEntry {
 		return []Property{leaf(path, before, after)}
 	}
 	var changed []Property

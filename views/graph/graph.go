@@ -11,9 +11,10 @@ import (
 
 // The size of a node, the gaps between nodes, and the most nodes that are drawn.
 const (
-	NodeWidth, NodeHeight = 232, 72
-	gapX, gapY            = 72, 20
-	MaxNodes              = 200
+	NodeWidth  = 232
+	NodeHeight = 72
+	gapX, gapY = 72, 20
+	MaxNodes   = 200
 )
 
 // Node is a resource and the place of its top left corner.

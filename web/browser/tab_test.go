@@ -86,6 +86,7 @@ func openTab(t *testing.T, parent context.Context, server *webtest.Server, optio
 		}
 	})
 	p.do(chromedp.EmulateViewport(desktop.width, desktop.height))
+	p.theme("light") // which stills the spinners too: with no GPU they take a core
 	return p
 }
 
