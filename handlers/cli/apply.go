@@ -164,8 +164,8 @@ func PlanCommand() *cobra.Command {
 	}
 	c := newChange(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		r, p, err := c.preview(command.Context(), args)
-		if err == nil && r.stack.ID != "" {
+		_, p, err := c.preview(command.Context(), args)
+		if err == nil {
 			command.Printf("To apply this plan and no other, give `hearth apply` the same arguments and --plan %s\n", p.Plan.ID)
 		}
 		return err
@@ -195,10 +195,7 @@ func ApplyCommand() *cobra.Command {
 		if !yes && planned == "" && isTerminal(command.InOrStdin()) && !confirmed(command) {
 			return errors.New("nothing was applied")
 		}
-		if r.stack.ID != "" {
-			planned = cmp.Or(planned, p.Plan.ID)
-		}
-		operation, err := c.start(command.Context(), &r, planned)
+		operation, err := c.start(command.Context(), &r, cmp.Or(planned, p.Plan.ID))
 		if err != nil || noWait {
 			return err
 		}
@@ -213,11 +210,7 @@ func (c *change) start(ctx context.Context, r *request, planned string) (int, er
 		Stack     *stack `json:"stack"`
 		Operation int    `json:"operation"`
 	}{&r.stack, 1}
-	target := r.path
-	if planned != "" {
-		target += "?plan=" + url.QueryEscape(planned)
-	}
-	err := c.call(ctx, r.method, target, r.body, &answer)
+	err := c.call(ctx, r.method, r.path+"?plan="+url.QueryEscape(planned), r.body, &answer)
 	return answer.Operation, err
 }
 
