@@ -5,13 +5,12 @@ import { startNavigation } from "./navigation.ts";
 import { startNotices, toast } from "./notices.ts";
 import { startTheme } from "./theme.ts";
 
-let editor: Promise<unknown> | undefined;
-
 /** The editor is most of the code, so it is fetched when a page first needs it. */
 function loadEditor(): void {
   if (!document.querySelector("hearth-editor, hearth-plan")) return;
+  document.removeEventListener("htmx:after:swap", loadEditor);
   // A browser does not try a failed import again, and after an upgrade of hearth the file has another name.
-  editor ??= import("./editor/elements.ts").catch(() => toast("The editor could not be loaded. Reload the page."));
+  import("./editor/elements.ts").catch(() => toast("The editor could not be loaded. Reload the page."));
 }
 
 startTheme();
@@ -19,5 +18,5 @@ startNavigation();
 startNotices();
 startClock();
 startLive();
-loadEditor();
 document.addEventListener("htmx:after:swap", loadEditor);
+loadEditor();
