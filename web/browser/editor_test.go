@@ -119,6 +119,7 @@ func TestTheEditorUnderlinesCompletesAndExplains(t *testing.T) {
 	p.audit("problems")
 	p.keys(kb.Enter, chromedp.ModifierCtrl)
 	p.see(".problems li", "template.yaml:25:7")
+	p.see(".cm-activeLine", "properties:") // the cursor has gone to the first problem
 	p.at("/new/edit?example=web-tier")
 
 	complete := func(old, typed, want string) {

@@ -254,11 +254,17 @@ func (p *tab) edit(old, text string) {
 	p.insert(text)
 }
 
-// hover rests the mouse on text in the editor.
+// hover rests the mouse on text in the editor, once the editor has finished scrolling to its cursor.
 func (p *tab) hover(text string) {
 	p.t.Helper()
-	p.see(".cm-line", text)
-	at := eval[[2]float64](p, findCode+"line.scrollIntoView({block: 'center'}); const box = range.getBoundingClientRect(); return [box.x + 9, box.y + box.height / 2]", text)
+	p.until(findCode+`const settle = () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+		await settle();
+		line.scrollIntoView({block: "center"});
+		await settle();
+		const box = range.getBoundingClientRect();
+		window.hovered = [box.x + 9, box.y + box.height / 2];
+		return line.contains(line.getRootNode().elementFromPoint(...hovered))`, text)
+	at := eval[[2]float64](p, "return hovered")
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at[0], at[1]))
 }
 

@@ -219,8 +219,9 @@ export class EditorPage extends DraftPage {
   }
 
   async #preview(): Promise<void> {
+    const changes = this.#changes;
     const answer = await post("preview", this.workspace.draft);
-    if (!this.isConnected) return;
+    if (changes !== this.#changes) return; // the user has typed on, or left
     if (answer.html) {
       this.workspace.preview = answer;
       await go(this.dataset.plan ?? "");
