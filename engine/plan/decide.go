@@ -22,7 +22,7 @@ type Decision struct {
 
 // Decide compares a resource with what is wanted of it.
 func Decide(t *tree.Tree, s *tree.Stack, want Want) (Decision, error) {
-	d := Decision{Change: Change{Name: want.Name, Path: s.Child(want.Name), Type: want.Type, Action: Create}}
+	d := Decision{Name: want.Name, Path: s.Child(want.Name), Type: want.Type, Action: Create}
 	copies := t.Copies(s.ID, want.Name)
 	if i := slices.IndexFunc(copies, func(r *tree.Resource) bool { return !r.Retired }); i >= 0 {
 		d.Old = copies[i]

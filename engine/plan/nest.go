@@ -16,7 +16,7 @@ func NewStack(t *tree.Tree, in *tree.Stack, r *tree.Resource, want Want, id stri
 	r.Nested = id
 	s := &tree.Stack{
 		Key: t.NextKey(), ID: id, Name: name, Parent: in.ID, Path: in.Child(r.Name), Created: r.Created,
-		Status: tree.Status{Action: tree.Init, State: tree.Complete}, Revision: want.Revision, Definition: new(want.Written),
+		Action: tree.Init, State: tree.Complete, Revision: want.Revision, Definition: new(want.Written),
 	}
 	if want.Kind.Group != nil {
 		// The seed is the same in a preview as in the apply after it, and differs from that of the group replaced.

@@ -29,7 +29,7 @@ func Declared(t *tree.Tree, s *tree.Stack, scope *hot.Scope, declared *hot.Resou
 		// As in Heat, a type that is switched off has its properties left unread.
 		bare := hot.Definition{Name: declared.Name, Type: declared.Type, File: scope.Template.File}
 		if spec, _ := t.Define(s, s.Revision, bare); spec.Kind == nil || !spec.Kind.Inert() {
-			return Want{Spec: resource.Spec{Definition: bare}, Revision: s.Revision}, err
+			return Want{Definition: bare, Revision: s.Revision}, err
 		}
 		d = bare
 	}

@@ -132,7 +132,7 @@ func (j job) blame(path string, err error) error {
 func (j job) newResource(s *tree.Stack, want plan.Want) *tree.Resource {
 	return &tree.Resource{
 		Key: j.tree.NextKey(), Stack: s.ID, Name: want.Name, Member: s.Group != nil, Revision: want.Revision,
-		Token: uuid.New().String(), Created: time.Now(), Status: tree.Status{Action: tree.Init, State: tree.Complete},
+		Token: uuid.New().String(), Created: time.Now(), Action: tree.Init, State: tree.Complete,
 	}
 }
 

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"maps"
 	"time"
 
 	"hearth/engine/resource"
@@ -35,9 +36,8 @@ func (r *roll) guard() error {
 			return err
 		}
 		over = !time.Now().Before(end)
-		for id, usage := range r.counters(broughtUp(batch)) {
-			seen[id] = usage // one that dies keeps its errors
-		}
+		// one that dies keeps its errors
+		maps.Copy(seen, r.counters(broughtUp(batch)))
 		var requests, failed int64
 		for id, usage := range seen {
 			requests, failed = requests+usage.Requests-first[id].Requests, failed+usage.Errors-first[id].Errors

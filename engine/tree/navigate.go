@@ -91,7 +91,7 @@ func (t *Tree) Listing(s *Stack) []*Resource {
 		if r == nil {
 			r = &Resource{
 				Stack: s.ID, Name: declared.Name, Type: declared.Type, Created: s.Created,
-				Status: Status{Action: Init, State: Complete}, Requires: scope.Requires(declared),
+				Action: Init, State: Complete, Requires: scope.Requires(declared),
 			}
 		}
 		list = append(list, r)

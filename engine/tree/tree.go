@@ -238,7 +238,7 @@ func (t *Tree) Count(group string) (members, unsound int) {
 }
 
 func soundPivot(group string, key int64) *Resource {
-	return &Resource{Stack: group, Key: key, Status: Status{Action: Create, State: Complete}}
+	return &Resource{Stack: group, Key: key, Action: Create, State: Complete}
 }
 
 // rank counts the members that come before pivot.

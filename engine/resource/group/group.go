@@ -46,7 +46,7 @@ type reader struct {
 }
 
 func read(s resource.Spec, indexed bool) (*reader, error) {
-	r := &reader{spec: s, Group: resource.Group{Indexed: indexed, Max: scaling.Unbounded}}
+	r := &reader{spec: s, Indexed: indexed, Max: scaling.Unbounded}
 	r.Member.File = s.File
 	given := r.value(s.Metadata, "hearth")
 	written, isMap := given.(*hot.Map)
