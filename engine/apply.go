@@ -36,7 +36,7 @@ func (e *Engine) propose(ctx context.Context, r Request) (*proposal, error) {
 		return nil, err
 	case of.isNew && !validName.MatchString(r.Name):
 		return nil, fault.New(fault.Invalid, "%.300q cannot be a stack's name: it must start with a letter, go on with letters, "+
-			"digits, \"_\", \"-\" and \".\", and have at most 255 characters", r.Name).As("StackValidationFailed")
+			"digits, \"_\", \"-\" and \".\", and have at most 255 characters", r.Name).Named("StackValidationFailed")
 	case r.Options.TimeoutMinutes < 0:
 		return nil, fault.New(fault.Invalid, "the timeout must not be negative")
 	}
@@ -66,7 +66,7 @@ func (e *Engine) stage(t *tree.Tree, p *proposal) (plan.Options, error) {
 	root := t.Root()
 	if root != nil && p.Base != 0 && p.Base != root.Revision {
 		return options, fault.New(fault.Conflict, "the stack has changed: it is at revision %d, and this change started from %d",
-			root.Revision, p.Base).As(fault.StalePlan)
+			root.Revision, p.Base).Named(fault.StalePlan)
 	}
 	if err := checkRenew(t, p.Renew); err != nil {
 		return options, err
@@ -175,7 +175,7 @@ func (e *Engine) admitChange(t *tree.Tree, p *proposal) error {
 	if p.Plan != "" {
 		planned, err := e.preview(t, p)
 		if err == nil && planned.ID != p.Plan {
-			err = fault.New(fault.Conflict, "the stack has changed since the preview, and the plan with it; preview again").As(fault.StalePlan)
+			err = fault.New(fault.Conflict, "the stack has changed since the preview, and the plan with it; preview again").Named(fault.StalePlan)
 		}
 		return err
 	}

@@ -75,7 +75,7 @@ func (r *registry) reserve(root *tree.Stack, own func(number int64) *rollout.Own
 }
 
 func exists(name string) error {
-	return fault.New(fault.Conflict, "a stack named %s already exists", name).As("StackExists")
+	return fault.New(fault.Conflict, "a stack named %s already exists", name).Named("StackExists")
 }
 
 // unreserve gives back the name of a stack that was never stored.

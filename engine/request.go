@@ -68,7 +68,7 @@ func (e *Engine) targetOf(r Request) (target, error) {
 		case err != nil:
 			return target{}, err
 		case s.Root == nil:
-			return target{}, fault.New(fault.Invalid, "%s is a nested stack; update its root stack", s.Name).As("NotSupported")
+			return target{}, fault.New(fault.Invalid, "%s is a nested stack; update its root stack", s.Name).Named("NotSupported")
 		case r.Rehearsal != nil && s.Root.Rehearsal == nil:
 			return target{}, fault.New(fault.Invalid, "stack %s is real, and cannot become a rehearsal", s.Name)
 		}

@@ -30,8 +30,8 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// As names the error's kind.
-func (e *Error) As(kind string) *Error {
+// Named gives the error its Kind.
+func (e *Error) Named(kind string) *Error {
 	e.Kind = kind
 	return e
 }

@@ -111,7 +111,7 @@ func conflict(root *tree.Stack, verb string) error {
 }
 
 func unsupported(format string, args ...any) error {
-	return fault.New(fault.Invalid, format, args...).As("NotSupported")
+	return fault.New(fault.Invalid, format, args...).Named("NotSupported")
 }
 
 // Delete deletes the stack, or with abandon forgets it and leaves its resources as they are.

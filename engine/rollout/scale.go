@@ -43,7 +43,7 @@ func ResourceAt(t *tree.Tree, place tree.Place) (*tree.Resource, error) {
 		return r, nil
 	}
 	if _, declared := t.Declaration(&tree.Resource{Stack: s.ID, Name: place.Name, Member: s.Group != nil}); declared != nil {
-		return nil, fault.New(fault.Conflict, "resource %s has not been created yet", place.Name).As("ResourceNotAvailable")
+		return nil, fault.New(fault.Conflict, "resource %s has not been created yet", place.Name).Named("ResourceNotAvailable")
 	}
 	return nil, fault.New(fault.NotFound, "stack %s has no resource %q", s.Name, place.Name)
 }
@@ -243,7 +243,7 @@ func (j job) vote(group string, names []string) (asked bool, err error) {
 		if j.wait(func() { err = j.guarded(j.ctx, vote, in) }); err == nil || j.ctx.Err() != nil {
 			return context.Cause(j.ctx)
 		}
-		return fault.New(fault.Conflict, "member %s voted against scaling in: %v", member, err).As(fault.Vetoed)
+		return fault.New(fault.Conflict, "member %s voted against scaling in: %v", member, err).Named(fault.Vetoed)
 	})
 	return len(voters) > 0, err
 }

@@ -33,7 +33,7 @@ func (o *Owner) Signal(ctx context.Context, place tree.Place, actor string, body
 		kind := j.tree.Kind(r)
 		switch {
 		case kind.Policy == nil && kind.Signal == nil:
-			return fault.New(fault.Invalid, "%s is a %s, which takes no signals", r.Name, r.Type).As("ResourceActionNotSupported")
+			return fault.New(fault.Invalid, "%s is a %s, which takes no signals", r.Name, r.Type).Named("ResourceActionNotSupported")
 		case r.Action == tree.Suspend || r.Action == tree.Delete || r.Action == tree.Init:
 			return unsupported("%s takes no signal while it is %s", r.Name, r.Label())
 		case kind.Policy != nil:
@@ -66,7 +66,7 @@ func keptBody(body any) string {
 
 func (j job) clearHook(r *tree.Resource, hook any) (string, error) {
 	if r.Hook == "" || hook != r.Hook {
-		return "", fault.New(fault.Invalid, "%s is not waiting at the hook %s", r.Name, hot.JSON(hook)).As("InvalidBreakPointHook")
+		return "", fault.New(fault.Invalid, "%s is not waiting at the hook %s", r.Name, hot.JSON(hook)).Named("InvalidBreakPointHook")
 	}
 	reason := fmt.Sprintf("Hook %s is cleared", r.Hook)
 	j.notice(j.edit(r, func(r *tree.Resource) { r.Hook = "" }), reason, "")

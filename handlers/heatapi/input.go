@@ -120,7 +120,7 @@ func (b *body) object(what string, text []byte, most int) map[string]jsontext.Va
 }
 
 func (b *body) exceed(format string, args ...any) {
-	b.err = cmp.Or[error](b.err, fault.New(fault.Invalid, format, args...).As("RequestLimitExceeded"))
+	b.err = cmp.Or[error](b.err, fault.New(fault.Invalid, format, args...).Named("RequestLimitExceeded"))
 }
 
 // small reports whether a key is there, and no larger than a template may be.

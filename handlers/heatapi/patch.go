@@ -23,7 +23,7 @@ func patched(old, patch hot.Source, cleared []string) (hot.Source, error) {
 	for _, name := range cleared {
 		if patch.Template == "" && !slices.Contains(declared, name) {
 			return old, fault.New(fault.Invalid, "clear_parameters: the stack has no parameter %q%s", name, hot.DidYouMean(name, declared)).
-				As("UnknownUserParameter")
+				Named("UnknownUserParameter")
 		}
 	}
 	next, problems := bundle.Patch(patch, cleared)

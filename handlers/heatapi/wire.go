@@ -69,16 +69,16 @@ func WriteFailure(c echo.Context, f handlers.Failure) error {
 }
 
 func badRequest(format string, args ...any) error {
-	return fault.New(fault.Invalid, format, args...).As("HTTPBadRequest")
+	return fault.New(fault.Invalid, format, args...).Named("HTTPBadRequest")
 }
 
 func notSupported(format string, args ...any) error {
-	return fault.New(fault.Invalid, format, args...).As("NotSupported")
+	return fault.New(fault.Invalid, format, args...).Named("NotSupported")
 }
 
 func notFound(format string, args ...any) error { return fault.New(fault.NotFound, format, args...) }
 
 // notFoundAs is for the few calls whose 404 has another error.type in Heat.
 func notFoundAs(kind, format string, args ...any) error {
-	return fault.New(fault.NotFound, format, args...).As(kind)
+	return fault.New(fault.NotFound, format, args...).Named(kind)
 }
