@@ -27,7 +27,7 @@ func (s *Store) migrate() error {
 	if version > len(versions) {
 		return fmt.Errorf("the database has format %d and this hearth knows formats up to %d: use a newer hearth", version, len(versions))
 	}
-	if err := s.write.Exec("PRAGMA journal_mode=WAL; PRAGMA fullfsync=ON; PRAGMA journal_size_limit=16777216").Error; err != nil {
+	if err := s.write.Exec("PRAGMA journal_mode=WAL").Error; err != nil {
 		return err
 	}
 	if version == len(versions) {

@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/mattn/go-sqlite3"
 	"golang.org/x/sys/unix"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -65,7 +67,6 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	// The driver's default is synchronous=NORMAL, under which a power cut can lose a commit.
-	// fullfsync makes FULL mean the same on macOS.
 	write, err := connect(file, "_synchronous=FULL&_txlock=immediate&_cache_size=-8000", 1)
 	if err != nil {
 		return nil, err
@@ -87,9 +88,22 @@ func makePrivate(dir string) error {
 	return os.Chmod(dir, 0o700)
 }
 
+// driverName is SQLite with the settings that an address cannot hold. They belong to a connection, and the pool
+// opens a new one after some failures. fullfsync makes synchronous=FULL outlast a power cut on macOS too.
+const driverName = "sqlite3-hearth"
+
+func init() {
+	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		// Built without cgo, as for `go vet` of another system, the connection has no methods to call.
+		_, err := any(conn).(driver.ExecerContext).ExecContext(context.Background(), "PRAGMA fullfsync=ON; PRAGMA journal_size_limit=16777216", nil)
+		return err
+	}})
+}
+
 func connect(file, options string, connections int) (*gorm.DB, error) {
 	address := url.URL{Scheme: "file", Path: file, RawQuery: "_busy_timeout=10000&" + options}
-	db, err := gorm.Open(sqlite.Open(address.String()), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
+	db, err := gorm.Open(sqlite.New(sqlite.Config{DriverName: driverName, DSN: address.String()}),
+		&gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
