@@ -161,3 +161,68 @@ func TestWatcherIsToldWhatChanged(t *testing.T) {
 		r.equal("the old snapshot is as it was", before.Tree.At("group/4") == nil, true)
 	})
 }
+
+func TestEventSearchIgnoresCaseInAnyScriptAndHasNoWildcards(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.run(template(`{Сервер: {type: OS::Heat::None}, "a[*]^?": {type: OS::Heat::None}}`), "CREATE_COMPLETE")
+		for search, want := range map[string]int{
+			"сЕРВЕР": 2, "сервер create_complete": 1, "A[*]^?": 2, "*": 2, "a?": 0, "%": 0, strings.Repeat("я", 60_000): 0,
+		} {
+			events, err := r.Events(r.ctx, r.stack(), store.EventQuery{Search: search})
+			r.must(err)
+			r.equal(fmt.Sprintf("the events with %.30q", search), len(events), want)
+		}
+	})
+}
+
+func TestRehearsalSaysWhenASizeIsAPlaceholder(t *testing.T) {
+	simulate(t, func(r *rig) {
+		request := r.request(template("m: {type: Test::Machine}\n" +
+			"  group: {type: OS::Heat::ResourceGroup, properties: {count: {get_attr: [m, PublicIp]}, resource_def: {type: OS::Heat::None}}}"))
+		request.Rehearsal = &tree.Rehearsal{}
+		r.start(request)
+		r.settle("CREATE_COMPLETE")
+		r.equal("an event says so", strings.Contains(r.story(), "only a placeholder for count, and goes on without it: the size is 0"), true)
+	})
+}
+
+// setClock restarts the engine as if the wall clock had jumped, by moving every stored time from 2000, where simulated time starts.
+func (r *rig) setClock(storedYear string) {
+	r.shutDown()
+	for _, table := range []string{"stacks", "resources", "operations"} {
+		r.sql(fmt.Sprintf(`UPDATE %s SET body = replace(body, '"2000-01-01T', '"%s-01-01T')`, table, storedYear))
+	}
+	r.open()
+}
+
+func TestClockSetBackLengthensNoCooldownOrPause(t *testing.T) {
+	simulate(t, func(r *rig) {
+		s := four
+		s.Cooldown, s.Pause = 3600, 100
+		r.run(s.source(), "CREATE_COMPLETE")
+		r.start(r.request(s.at("v2").source()))
+		r.pass(50 * time.Second)
+		r.setClock("2001")
+		r.settle("UPDATE_COMPLETE")
+		r.signal("up")
+		r.settle("UPDATE_COMPLETE")
+		r.serves(map[string]int{"v2": 4})
+		r.pass(time.Hour)
+		r.signal("up")
+		r.settle("UPDATE_COMPLETE")
+		r.serves(map[string]int{"v2": 5})
+	})
+}
+
+func TestClockSetForwardTimesNothingOut(t *testing.T) {
+	simulate(t, func(r *rig) {
+		s := four
+		s.Pause = 100
+		r.run(s.source(), "CREATE_COMPLETE")
+		r.start(r.request(s.at("v2").source()))
+		r.pass(50 * time.Second)
+		r.setClock("1999")
+		r.settle("UPDATE_COMPLETE")
+		r.serves(map[string]int{"v2": 4})
+	})
+}

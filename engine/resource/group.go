@@ -37,6 +37,8 @@ type Group struct {
 	Settings Settings `json:"settings"`
 	// Uncertain is true when the size, a policy or the member's type is not known yet.
 	Uncertain bool `json:"-"`
+	// Placeholders names the numbers that a rehearsal has only a placeholder for. They count as not given.
+	Placeholders []string `json:"-"`
 }
 
 // Settings are hearth's own settings for a group, from metadata.hearth.

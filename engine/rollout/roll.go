@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"hearth/engine/plan"
@@ -89,6 +90,10 @@ func (r *roll) prepare(want plan.Want) (*tree.Stack, error) {
 		return nil, err
 	}
 	r.putStack(s)
+	if names := s.Group.Spec.Placeholders; names != nil {
+		r.notice(r.tree.Holder(s), fmt.Sprintf("The rehearsal has only a placeholder for %s, and goes on without it: the size is %d",
+			strings.Join(names, " and "), s.Group.Size), "")
+	}
 	r.mold = plan.Mold{Generation: plan.Wanted(s), Renew: r.options().Renew}
 	r.ahead, r.crew.disturbed = planned.Batches, resumed
 	return s, nil

@@ -3,8 +3,11 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 	"uuid"
 
 	"gorm.io/gorm"
@@ -135,9 +138,27 @@ func (q EventQuery) filter(db *gorm.DB) *gorm.DB {
 		}
 	}
 	if q.Search != "" {
-		db = db.Where("instr(lower(stack_path || '/' || resource || ' ' || action || '_' || state || ' ' || reason), lower(?)) > 0", q.Search)
+		db = db.Where("stack_path || '/' || resource || ' ' || action || '_' || state || ' ' || reason GLOB ?", containing(q.Search))
 	}
 	return db
+}
+
+// containing makes the GLOB pattern that finds text in either case: "é?" gives "*[éÉ][?]*". SQLite's own
+// lower and LIKE know the cases of ASCII only. It limits a pattern's length, so only the text's start counts.
+func containing(text string) string {
+	const most = 2000
+	pattern := []rune{'*'}
+	for _, r := range fmt.Sprintf("%.*s", most, text) {
+		cases := []rune{r}
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			cases = append(cases, other)
+		}
+		if len(cases) > 1 || strings.ContainsRune("*?[", r) {
+			cases = slices.Concat([]rune{'['}, cases, []rune{']'})
+		}
+		pattern = append(pattern, cases...)
+	}
+	return string(pattern) + "*"
 }
 
 func inTree(db *gorm.DB, number int64) *gorm.DB {

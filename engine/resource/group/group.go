@@ -97,6 +97,9 @@ func (r *reader) number(m *hot.Map, name string) (n float64, given bool) {
 	case float64:
 		return value, true
 	}
+	if value, _ := hot.Unwrap(m.Get(name)); !hot.Known(value) && !hot.Pending(value) {
+		r.Placeholders = append(r.Placeholders, name)
+	}
 	return 0, false
 }
 
