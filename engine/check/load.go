@@ -17,21 +17,9 @@ import (
 	"hearth/engine/hot"
 )
 
-// LoadFS reads a template, its environments and every file that they name. Each name is relative to the file
-// that holds it. The keys of the Source's files are relative to the template's folder.
+// LoadDisk reads a template, its environments and every file that they name. Each name is absolute, a file: URL,
+// or relative to the file that holds it. The keys of the Source's files are relative to the template's folder.
 // A file that is named and absent is left out, for the check to report with its position.
-func LoadFS(fsys fs.FS, template string, environments ...string) (hot.Source, error) {
-	folder := path.Dir(template)
-	l := newLoader(func(key string) (fs.File, error) {
-		if name := path.Join(folder, key); fs.ValidPath(name) && !path.IsAbs(key) {
-			return fsys.Open(name)
-		}
-		return nil, fs.ErrNotExist
-	})
-	return l.source(folder, template, environments)
-}
-
-// LoadDisk is LoadFS for paths of this machine, where names may also be absolute or file: URLs.
 func LoadDisk(template string, environments ...string) (hot.Source, error) {
 	paths := append([]string{template}, environments...)
 	for i, name := range paths {
@@ -40,8 +28,7 @@ func LoadDisk(template string, environments ...string) (hot.Source, error) {
 			return hot.Source{}, err
 		}
 	}
-	folder := filepath.Dir(paths[0])
-	return diskLoader(folder).source(folder, paths[0], paths[1:])
+	return newLoader(filepath.Dir(paths[0])).source(paths[0], paths[1:])
 }
 
 // LoadGlobal reads an operator's folder of environments into Global, in the order of their names, and the files
@@ -51,7 +38,7 @@ func LoadGlobal(folder string) (hot.Source, error) {
 	if err != nil {
 		return hot.Source{}, err
 	}
-	l := diskLoader(folder)
+	l := newLoader(folder)
 	var names []string
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && hasSuffix(name, ".yaml", ".yml", ".env", ".json") {
@@ -75,34 +62,32 @@ func LoadGlobal(folder string) (hot.Source, error) {
 
 // loader gathers files by key.
 type loader struct {
-	open  func(key string) (fs.File, error)
-	files map[string]string
+	folder string
+	files  map[string]string
 	// references holds the names in each document that has been read as one.
 	references map[string][]reference
 	named      map[string]bool
 }
 
-func newLoader(open func(string) (fs.File, error)) *loader {
-	return &loader{open, map[string]string{}, map[string][]reference{}, map[string]bool{}}
+func newLoader(folder string) *loader {
+	return &loader{folder, map[string]string{}, map[string][]reference{}, map[string]bool{}}
 }
 
-func diskLoader(folder string) *loader {
-	return newLoader(func(key string) (fs.File, error) {
-		name := strings.TrimPrefix(key, "file://")
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(folder, name)
-		}
-		return os.Open(name)
-	})
+func (l *loader) open(key string) (*os.File, error) {
+	name := strings.TrimPrefix(key, "file://")
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(l.folder, name)
+	}
+	return os.Open(name)
 }
 
-func (l *loader) source(folder, template string, environments []string) (hot.Source, error) {
+func (l *loader) source(template string, environments []string) (hot.Source, error) {
 	source := hot.Source{Name: path.Base(template), Files: l.files}
 	if err := l.document(source.Name); err != nil {
 		return source, err
 	}
 	for _, name := range environments {
-		key, err := filepath.Rel(folder, name)
+		key, err := filepath.Rel(l.folder, name)
 		if err != nil {
 			return source, err
 		}

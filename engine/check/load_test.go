@@ -3,7 +3,6 @@ package check
 import (
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,16 +13,27 @@ import (
 	"hearth/engine/hot"
 )
 
-func folder(files map[string]string) fstest.MapFS {
-	fsys := fstest.MapFS{}
+// inFolder makes a folder of files the working one.
+func inFolder(t *testing.T, files map[string]string) {
+	t.Helper()
+	dir, fsys := t.TempDir(), fstest.MapFS{}
 	for name, text := range files {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return fsys
+	if err := os.CopyFS(dir, fsys); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+}
+
+func load(t *testing.T, files map[string]string, template string, environments ...string) (hot.Source, error) {
+	t.Helper()
+	inFolder(t, files)
+	return LoadDisk(template, environments...)
 }
 
 func TestLoadFollowsNamesFromTheirOwnFile(t *testing.T) {
-	source, err := LoadFS(folder(map[string]string{
+	source, err := load(t, map[string]string{
 		"app/main.yaml": version + `resources:
   a: {type: lib/middle.yaml}
   b: {type: My::Leaf}
@@ -36,7 +46,7 @@ func TestLoadFollowsNamesFromTheirOwnFile(t *testing.T) {
 		"env/site.yaml":       "resource_registry: {My::Leaf: leaf.yaml}",
 		"env/leaf.yaml":       version,
 		"note.txt":            "note",
-	}), "app/main.yaml", "env/site.yaml")
+	}, "app/main.yaml", "env/site.yaml")
 	want := []string{"../env/leaf.yaml", "../env/site.yaml", "../note.txt", "lib/middle.yaml", "link.yaml"}
 	if got := slices.Sorted(maps.Keys(source.Files)); err != nil || !slices.Equal(got, want) {
 		t.Fatalf("got %v, %v; want %v", got, err, want)
@@ -46,12 +56,12 @@ func TestLoadFollowsNamesFromTheirOwnFile(t *testing.T) {
 
 func TestLoadTellsFilesOfOneNameApart(t *testing.T) {
 	leaf := func(parameter string) string { return version + "parameters: {" + parameter + ": {type: string}}" }
-	source, err := LoadFS(folder(map[string]string{
+	source, err := load(t, map[string]string{
 		"main.yaml":       version + "resources: {a: {type: lib/middle.yaml}, b: {type: leaf.yaml, properties: {top: x}}}",
 		"lib/middle.yaml": version + "resources: {é: {type: leaf.yaml, properties: {lib: leaf.txt}}}",
 		"leaf.yaml":       leaf("top"),
 		"lib/leaf.yaml":   leaf("lib"),
-	}), "main.yaml")
+	}, "main.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +73,7 @@ func TestLoadTellsFilesOfOneNameApart(t *testing.T) {
 func TestLoadReadsByteOrderMarks(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(version)
 	for _, text := range []string{wide, "\ufeff" + version} {
-		if source, err := LoadFS(folder(map[string]string{"t.yaml": text}), "t.yaml"); err != nil || source.Template != version {
+		if source, err := load(t, map[string]string{"t.yaml": text}, "t.yaml"); err != nil || source.Template != version {
 			t.Errorf("got %q, %v", source.Template, err)
 		}
 	}
@@ -71,7 +81,7 @@ func TestLoadReadsByteOrderMarks(t *testing.T) {
 
 func TestLoadNamesAFileThatItCannotUse(t *testing.T) {
 	for cause, text := range map[string]string{"not UTF-8": "caf\xe9", "larger than": strings.Repeat("x", hot.MaxFileSize+1)} {
-		_, err := LoadFS(folder(map[string]string{"t.yaml": version + "outputs: {o: {value: {get_file: f}}}", "f": text}), "t.yaml")
+		_, err := load(t, map[string]string{"t.yaml": version + "outputs: {o: {value: {get_file: f}}}", "f": text}, "t.yaml")
 		if err == nil || !strings.HasPrefix(err.Error(), "t.yaml: f is "+cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
@@ -79,12 +89,9 @@ func TestLoadNamesAFileThatItCannotUse(t *testing.T) {
 }
 
 func TestLoadGlobalTellsEnvironmentsFromTemplates(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "environment.d")
 	first, second := "resource_registry: {My::Leaf: leaf.yaml}", "parameter_defaults: {size: 1}"
-	if err := os.CopyFS(dir, folder(map[string]string{"1.yaml": first, "2.env": second, "leaf.yaml": version, "spare.yaml": version, "README": "x"})); err != nil {
-		t.Fatal(err)
-	}
-	source, err := LoadGlobal(dir)
+	inFolder(t, map[string]string{"1.yaml": first, "2.env": second, "leaf.yaml": version, "spare.yaml": version, "README": "x"})
+	source, err := LoadGlobal(".")
 	if err != nil || !slices.Equal(source.Global, []string{first, second}) || !maps.Equal(source.Files, map[string]string{"leaf.yaml": version}) {
 		t.Errorf("got %+v, %v", source, err)
 	}

@@ -23,7 +23,7 @@ func exercise(t *testing.T, source Source) {
 	for _, o := range s.Template.Outputs {
 		v, err := s.Output(o, marked)
 		stored := MarshalValue(v)
-		if back, err := UnmarshalValue(stored); err != nil || !bytes.Equal(MarshalValue(back), stored) {
+		if back, err := storedForm.parse(stored); err != nil || !bytes.Equal(MarshalValue(back), stored) {
 			t.Errorf("%s does not read back: %v", stored, err)
 		}
 		shown := string(JSON(v))

@@ -38,17 +38,11 @@ const (
 // An Unknown is null, and a placeholder is its label.
 func JSON(v any) []byte { return plainForm.append(nil, v) }
 
-// AppendJSON is JSON, appending to a buffer.
-func AppendJSON(b []byte, v any) []byte { return plainForm.append(b, v) }
-
 // ParseJSON reads plain JSON from a client into a value. It never yields a mark.
 func ParseJSON(text []byte) (any, error) { return plainForm.parse(text) }
 
 // MarshalValue writes any value in the stored form, which keeps order, marks, and int or float.
 func MarshalValue(v any) []byte { return storedForm.append(nil, v) }
-
-// UnmarshalValue reads what MarshalValue wrote. It is not for text from a client, who could forge marks.
-func UnmarshalValue(text []byte) (any, error) { return storedForm.parse(text) }
 
 // MarshalJSON writes the stored form, which is lossless: order, marks, int or float. It reveals secrets.
 func (m *Map) MarshalJSON() ([]byte, error) { return storedForm.append(make([]byte, 0, 128), m), nil }

@@ -182,7 +182,7 @@ func BenchmarkStoredForm(b *testing.B) {
 	m := NewMap("command", []string{"python3", "app.py"}, "env", NewMap("VERSION", "v1", "KEY", Secret{"x"}), "port", 8080)
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := UnmarshalValue(MarshalValue(m)); err != nil {
+		if _, err := storedForm.parse(MarshalValue(m)); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -44,10 +44,9 @@ type Sampler struct {
 	source Source
 
 	// Only Sample writes what mu guards, so it reads without it.
-	mu      sync.Mutex
-	roots   map[string]*root  // by id
-	groups  map[string]*group // by the id of the group's stack
-	changed chan struct{}
+	mu     sync.Mutex
+	roots  map[string]*root  // by id
+	groups map[string]*group // by the id of the group's stack
 }
 
 // root is what was found in a tree at one version, so that a tree at rest is not walked again.
@@ -67,7 +66,7 @@ type group struct {
 
 // New makes a sampler. It samples once Run is called.
 func New(source Source) *Sampler {
-	return &Sampler{source: source, groups: map[string]*group{}, changed: make(chan struct{})}
+	return &Sampler{source: source, groups: map[string]*group{}}
 }
 
 // Run samples until ctx ends.
@@ -91,13 +90,6 @@ func (s *Sampler) History(group string) []Sample {
 		return slices.Clone(g.history)
 	}
 	return nil
-}
-
-// Changed is closed after the next round of samples.
-func (s *Sampler) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
 }
 
 // Sample takes one round of samples. Calls must not overlap.
@@ -124,8 +116,6 @@ func (s *Sampler) Sample(ctx context.Context, now time.Time) {
 		s.forget(old, roots[id])
 	}
 	s.roots = roots
-	close(s.changed)
-	s.changed = make(chan struct{})
 }
 
 // forget drops the groups that a tree had, and no longer has.

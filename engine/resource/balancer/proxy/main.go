@@ -140,7 +140,6 @@ func (b *balancer) serveHTTP(listener net.Listener, handler http.Handler, secure
 // finish stops accepting, and returns when every request has been answered.
 // The keeper limits how long that takes when stopping. A replaced balancer may take its time.
 func (b *balancer) finish(replaced bool) {
-
 	b.retiring.Store(true)
 	for _, listener := range b.listeners {
 		listener.Close()
