@@ -3,7 +3,7 @@ import htmx from "htmx.org";
 import { setServerTime } from "./clock.ts";
 import { need } from "./dom.ts";
 import { onNavigation } from "./navigation.ts";
-import { csrfField, csrfHeader } from "./session.ts";
+import { renewSession } from "./session.ts";
 
 type State = "connecting" | "live" | "lost" | "signed-out";
 
@@ -44,14 +44,9 @@ class Connection {
 
   /** A socket cannot tell why it was refused, so an ordinary request goes first. */
   async #retry(): Promise<void> {
-    const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(10_000) };
-    const answer = await fetch("/live", options).catch(() => undefined);
-    if (answer?.ok) {
-      csrfField().value = answer.headers.get(csrfHeader) ?? ""; // the user may have signed in again in another tab
-      this.open();
-    } else {
-      this.lose(answer?.status === 401 ? "signed-out" : "lost");
-    }
+    const answer = await renewSession();
+    if (answer?.ok) this.open();
+    else this.lose(answer?.status === 401 ? "signed-out" : "lost");
   }
 
   #receive(text: string): void {

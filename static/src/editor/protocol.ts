@@ -1,6 +1,6 @@
 // What the editor and the server say to each other. handlers/ui has the same shapes in Go.
 import { explain, unreachable } from "../notices.ts";
-import { csrfField, csrfHeader } from "../session.ts";
+import { csrfField, csrfHeader, renewSession } from "../session.ts";
 import type { Draft } from "./draft.ts";
 import { Failure } from "./failure.ts";
 
@@ -24,12 +24,16 @@ export interface Answer {
   merged?: Draft;
 }
 
-async function call<T>(url: string, request: RequestInit): Promise<T> {
-  const headers = { "HX-Request": "true", "Content-Type": "application/json", [csrfHeader]: csrfField().value };
-  const response = await fetch(url, { ...request, headers }).catch(() => {
-    throw new Failure(unreachable);
-  });
+async function accept(response: Response | undefined): Promise<Response> {
+  if (!response) throw new Failure(unreachable);
   if (!response.ok) throw new Failure(explain(response.status, await response.text()));
+  return response;
+}
+
+async function call<T>(url: string, request: RequestInit): Promise<T> {
+  if (document.body.dataset.connection === "signed-out") await accept(await renewSession());
+  const headers = { "HX-Request": "true", "Content-Type": "application/json", [csrfHeader]: csrfField().value };
+  const response = await accept(await fetch(url, { ...request, headers }).catch(() => undefined));
   return (await response.json()) as T;
 }
 
