@@ -226,3 +226,21 @@ func TestClockSetForwardTimesNothingOut(t *testing.T) {
 		r.serves(map[string]int{"v2": 4})
 	})
 }
+
+func TestEventsOfOneMemberAreFoundAmongMany(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.run(idle(false, 3000, 1000, "v1"), "CREATE_COMPLETE")
+		r.run(idle(false, 3000, 1000, "v2"), "UPDATE_COMPLETE")
+		group, _ := r.stack().Nested(r.group().ID)
+		all, err := r.Events(r.ctx, group, store.EventQuery{})
+		r.must(err)
+		want := slices.DeleteFunc(all, func(e tree.Event) bool { return e.Resource != "7" })
+		r.equal("they lie in several segments of the index", len(want) == 6 && want[5].Key-want[0].Key > 8192, true)
+		got, err := r.Events(r.ctx, group, store.EventQuery{Resources: []string{"7"}})
+		r.must(err)
+		r.equal("the events", got, want)
+		got, err = r.Events(r.ctx, group, store.EventQuery{Resources: []string{"7"}, Descending: true, Marker: want[3].ID, Limit: 2})
+		r.must(err)
+		r.equal("a page of them", got, []tree.Event{want[2], want[1]})
+	})
+}

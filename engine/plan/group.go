@@ -59,7 +59,7 @@ func (p *planner) members(s *tree.Stack) (Group, error) {
 			}
 			change = Change{Name: member.Name, Path: s.Child(member.Name), Type: member.Type, Old: member, Action: Keep}
 		default:
-			if change, err = p.resource(s, want, err); err != nil {
+			if change, err = p.member(s, want, err); err != nil {
 				return g, err
 			}
 		}
@@ -71,6 +71,19 @@ func (p *planner) members(s *tree.Stack) (Group, error) {
 	g.Batches = append([]tree.Batch{}, Batches(state, g.Members)...)
 	g.warn(p.t, kept)
 	return g, nil
+}
+
+// member plans an existing member. Nothing reads the inside of one in the group at hand,
+// so that is played through on a copy of the tree and forgotten.
+func (p *planner) member(s *tree.Stack, want Want, err error) (Change, error) {
+	if s != p.atHand || err != nil || !want.Nests() {
+		return p.resource(s, want, err)
+	}
+	aside := *p
+	aside.t = p.t.Copy()
+	change, err := aside.resource(s, want, nil)
+	change.Inside, change.Differences = nil, nil
+	return change, err
 }
 
 // finish plays a group's creates and deletes through, so that what reads the group sees it as it will be.

@@ -156,7 +156,9 @@ func (p *planner) successor(s *tree.Stack, want Want, d *Decision) *tree.Resourc
 		return r
 	case Create, Replace, Delete:
 	}
-	if d.Old != nil {
+	if d.Old != nil && d.Old.Nested == "" {
+		p.t.Drop(d.Old)
+	} else if d.Old != nil { // a new group's seed comes from the one that it replaces
 		old := new(*d.Old)
 		old.Retired = true
 		p.t.Put(old)

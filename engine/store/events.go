@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -50,6 +51,12 @@ func eventKey(root, id string) (int64, bool) {
 	return key, err == nil && EventID(root, key) == id
 }
 
+// inSegments lets a query use the index events_by_resource, by listing the segments that a range of keys has.
+const inSegments = `id >> 13 IN (WITH RECURSIVE segments(n) AS (
+	SELECT min(id) >> 13 FROM events WHERE id BETWEEN @first AND @last
+	UNION ALL SELECT n + 1 FROM segments WHERE n < (SELECT max(id) >> 13 FROM events WHERE id BETWEEN @first AND @last)
+) SELECT n FROM segments)`
+
 // Events gives the events of one stack of a tree.
 func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q EventQuery) ([]tree.Event, error) {
 	root := t.Root().ID
@@ -60,6 +67,9 @@ func (s *Store) Events(ctx context.Context, t *tree.Tree, of *tree.Stack, q Even
 	// SQLite seeks by one bound on each side, and tests any other row by row.
 	first, last := q.keys(t)
 	db = db.Where("id BETWEEN ? AND ?", first, last)
+	if len(q.Resources) > 0 && q.Depth == 0 {
+		db = db.Table("events INDEXED BY events_by_resource").Where(inSegments, sql.Named("first", first), sql.Named("last", last))
+	}
 	if q.Limit > 0 {
 		db = db.Limit(q.Limit)
 	}

@@ -3,6 +3,7 @@ package heatapi
 import (
 	"cmp"
 	"encoding/json/jsontext"
+	"iter"
 	"net/url"
 
 	"hearth/engine"
@@ -35,13 +36,14 @@ type identity struct {
 type previewer struct {
 	*call
 
-	listings map[*tree.Stack]*listing
+	// last is the listing of the stack at hand, since resources come stack by stack.
+	last *listing
 }
 
 func (p *previewer) describe(t *tree.Tree, r *tree.Resource) previewed {
 	s := t.Stack(r.Stack)
-	if p.listings[s] == nil {
-		p.listings[s] = p.listing(t, s)
+	if p.last == nil || p.last.Stack != s || p.last.tree != t {
+		p.last = p.listing(t, s)
 	}
 	if r.ID == tree.Planned || r.ID == tree.Opaque {
 		planned := *r
@@ -49,7 +51,7 @@ func (p *previewer) describe(t *tree.Tree, r *tree.Resource) previewed {
 		r = &planned
 	}
 	answer := previewed{
-		resourceCommon: p.listings[s].common(r), Action: r.Action, StackName: s.Name, Metadata: plain(r.Metadata),
+		resourceCommon: p.last.common(r), Action: r.Action, StackName: s.Name, Metadata: plain(r.Metadata),
 		Identity: identity{p.who.Project, s.Name, s.ID, "/resources/" + url.PathEscape(r.Name)}, StackIdentity: identity{p.who.Project, s.Name, s.ID, ""},
 	}
 	answer.Status, answer.Description, answer.Attributes = string(r.State), new(""), plain(attributesOf(t, r, nil))
@@ -83,7 +85,7 @@ func previewCreate(c *call) error {
 	if err != nil {
 		return err
 	}
-	p, after := &previewer{c, map[*tree.Stack]*listing{}}, preview.After
+	p, after := &previewer{call: c}, preview.After
 	stack := c.detail(after)
 	stack.Status, stack.Reason, stack.UserProject = "", nil, nil
 	stack.Outputs, stack.Resources = outputsOf(after, hot.Mask), p.nest(after.Tree, after.Stack)
@@ -126,28 +128,45 @@ func previewUpdate(c *call) error {
 	if err != nil {
 		return err
 	}
-	p, lists := &previewer{c, map[*tree.Stack]*listing{}}, map[string][]previewed{}
-	for _, name := range changeLists {
-		lists[name] = nil
-	}
-	var add func([]plan.Change)
-	add = func(changes []plan.Change) {
-		for _, change := range changes {
-			if t, r := p.subject(change, preview.After.Tree); r != nil {
-				list := changeLists[change.Action]
-				lists[list] = append(lists[list], p.describe(t, r))
-			}
-			if nested {
-				add(change.Inside)
+	p, lists := &previewer{call: c}, map[string]stream[previewed]{}
+	for action, name := range changeLists {
+		lists[name] = func(yield func(previewed) bool) {
+			for change := range flatten(preview.Changes, nested) {
+				if change.Action != action {
+					continue
+				}
+				if t, r := p.subject(change, preview.After.Tree); r != nil && !yield(p.describe(t, r)) {
+					return
+				}
 			}
 		}
 	}
-	add(preview.Changes)
 	return p.answer(preview, "resource_changes", lists)
 }
 
+// flatten yields a stack's changes and then, with nested, those inside each.
+func flatten(changes []plan.Change, nested bool) iter.Seq[*plan.Change] {
+	return func(yield func(*plan.Change) bool) {
+		var visit func(changes []plan.Change) bool
+		visit = func(changes []plan.Change) bool {
+			for i := range changes {
+				if !yield(&changes[i]) {
+					return false
+				}
+			}
+			for i := 0; nested && i < len(changes); i++ {
+				if !visit(changes[i].Inside) {
+					return false
+				}
+			}
+			return true
+		}
+		visit(changes)
+	}
+}
+
 // subject gives the resource that a change is about: as it is or, if it is new, as it will be.
-func (p *previewer) subject(change plan.Change, after *tree.Tree) (*tree.Tree, *tree.Resource) {
+func (p *previewer) subject(change *plan.Change, after *tree.Tree) (*tree.Tree, *tree.Resource) {
 	if change.Old != nil && p.stack.Tree.Stack(change.Old.Stack) != nil {
 		return p.stack.Tree, change.Old
 	}

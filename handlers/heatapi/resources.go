@@ -123,20 +123,23 @@ func listResources(c *call) error {
 	if q.err != nil {
 		return q.err
 	}
-	var answers []resourceAnswer
-	for l, r := range c.walk(depth) {
-		if len(answers) == limit {
-			break
-		}
-		if q.matchesResource(r) {
+	return c.ok(object{"resources": stream[resourceAnswer](func(yield func(resourceAnswer) bool) {
+		for l, r := range c.walk(depth) {
+			if limit == 0 {
+				return
+			}
+			if !q.matchesResource(r) {
+				continue
+			}
 			answer := c.resource(l, r)
 			if detail {
 				c.addDetail(&answer, r, nil)
 			}
-			answers = append(answers, answer)
+			if limit--; !yield(answer) {
+				return
+			}
 		}
-	}
-	return c.ok(object{"resources": answers})
+	})})
 }
 
 func (q *query) matchesResource(r *tree.Resource) bool {

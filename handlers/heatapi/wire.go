@@ -1,9 +1,13 @@
 package heatapi
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"iter"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -32,6 +36,23 @@ func (s stamp) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return enc.WriteValue(append(time.Time(s).UTC().AppendFormat(append(enc.AvailableBuffer(), '"'), time.RFC3339), '"'))
 }
 
+// stream is a JSON array whose items are made as they are written, so that a long one is never held whole.
+type stream[T any] iter.Seq[T]
+
+// MarshalJSONTo writes the array.
+func (s stream[T]) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if err := enc.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	var item T
+	for item = range s {
+		if err := json.MarshalEncode(enc, &item); err != nil {
+			return err
+		}
+	}
+	return enc.WriteToken(jsontext.EndArray)
+}
+
 // plain writes a hot value for a client, with its secrets masked. A *hot.Map's own JSON would reveal them.
 func plain(v any) jsontext.Value { return hot.JSON(v) }
 
@@ -46,13 +67,20 @@ func orNull[T comparable](v T) *T {
 
 var writeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
+// writers make the chunks of a long answer large, which saves system calls at both ends.
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+
 func send(c echo.Context, status int, body any) error {
 	if m, ok := body.(*hot.Map); ok {
 		return c.JSONBlob(status, hot.JSON(m))
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
 	c.Response().WriteHeader(status)
-	return json.MarshalWrite(c.Response(), body, writeOptions)
+	out := writers.Get().(*bufio.Writer)
+	defer writers.Put(out)
+	defer out.Reset(nil)
+	out.Reset(c.Response())
+	return cmp.Or(json.MarshalWrite(out, body, writeOptions), out.Flush())
 }
 
 func (c *call) ok(body any) error { return send(c, http.StatusOK, body) }

@@ -29,4 +29,6 @@ CREATE TABLE events (
     data        TEXT NOT NULL
 );
 CREATE INDEX events_by_stack ON events (stack_id);
-CREATE INDEX events_by_resource ON events (stack_id, resource);
+-- This one is in segments of 8,192 events, so that a commit writes to its newest pages only, however many
+-- members there are and whatever their names. A query seeks in each segment.
+CREATE INDEX events_by_resource ON events (id >> 13, stack_id, resource);
