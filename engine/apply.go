@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/hmac"
@@ -10,7 +11,6 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"hearth/engine/fault"
@@ -148,15 +148,19 @@ func (e *Engine) preview(t *tree.Tree, p *proposal) (*plan.Plan, error) {
 	revision := p.change.Revision
 	err = json.MarshalWrite(digest, []any{revision.Source, revision.Options, p.Renew, planned.Groups},
 		json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	sumChanges(digest, planned.Changes)
+	buffered := bufio.NewWriter(digest)
+	sumChanges(buffered, planned.Changes)
+	err = cmp.Or(err, buffered.Flush())
 	planned.ID = hex.EncodeToString(digest.Sum(nil)[:16])
 	return planned, err
 }
 
-func sumChanges(digest io.Writer, changes []plan.Change) {
+func sumChanges(digest *bufio.Writer, changes []plan.Change) {
 	for _, c := range changes {
 		if c.Action != plan.Keep {
-			_, _ = io.WriteString(digest, c.Path+"\x00"+string(c.Action)+"\x00") // a hash takes all it is given
+			for _, part := range [...]string{c.Path, "\x00", string(c.Action), "\x00"} {
+				_, _ = digest.WriteString(part) // Flush gives any error
+			}
 			sumChanges(digest, c.Inside)
 		}
 	}

@@ -202,9 +202,15 @@ func (t *Tree) All() iter.Seq[*Resource] { return t.resources.Scan }
 // From yields a stack's resources, retired ones too, in the order of CompareNames, from a name on.
 func (t *Tree) From(stack, name string) iter.Seq[*Resource] {
 	return func(yield func(*Resource) bool) {
-		t.resources.Ascend(&Resource{Stack: stack, Name: name}, func(r *Resource) bool { return r.Stack == stack && yield(r) })
+		pivot := pivots.Get().(*Resource)
+		pivot.Stack, pivot.Name = stack, name
+		t.resources.Ascend(pivot, func(r *Resource) bool { return r.Stack == stack && yield(r) })
+		pivots.Put(pivot)
 	}
 }
+
+// pivots holds records to search by. Every look-up needs one, and they would be most of the engine's garbage.
+var pivots = sync.Pool{New: func() any { return new(Resource) }}
 
 // Copies lists the physical resources of one name, oldest first.
 func (t *Tree) Copies(stack, name string) []*Resource {
