@@ -83,26 +83,27 @@ func (r replacer) replace(template, params any) (any, error) {
 	if len(text)*m.Len() > maxScan {
 		return nil, errTooSlow
 	}
-	s := substitution{keys: make([]replacement, 0, m.Len())}
+	keys := make([]replacement, 0, m.Len())
 	for key, v := range m.All() {
 		value, err := r.text(key, v)
 		if err != nil {
 			return nil, err
 		}
-		s.keys = append(s.keys, replacement{key: key, text: value})
+		keys = append(keys, replacement{key: key, text: value})
 	}
-	slices.SortFunc(s.keys, func(a, b replacement) int {
+	slices.SortFunc(keys, func(a, b replacement) int {
 		return cmp.Or(len([]rune(b.key))-len([]rune(a.key)), strings.Compare(a.key, b.key))
 	})
-	if err := s.write(text, s.keys); err != nil {
+	result, err := substitute(text, keys)
+	if err != nil {
 		return nil, err
 	}
-	for _, k := range s.keys {
+	for _, k := range keys {
 		if r.strict && !k.found {
 			return nil, badArg("the key %s is not in the template", k.key)
 		}
 	}
-	return s.out.String(), nil
+	return result, nil
 }
 
 func (r replacer) text(key string, v any) (string, error) {
@@ -122,10 +123,21 @@ func (r replacer) text(key string, v any) (string, error) {
 	return "", badArg("the value of %s must be a string or a number in this version, not %s", key, prose(KindOf(v)))
 }
 
+// substitution goes over a text twice: to measure the result, and only if that is within the limit to build it.
 type substitution struct {
-	keys     []replacement
-	out      strings.Builder
-	searches int
+	out            *strings.Builder // nil while it measures
+	size, searches int
+}
+
+func substitute(text string, keys []replacement) (string, error) {
+	var measure substitution
+	if err := measure.write(text, keys); err != nil {
+		return "", err
+	}
+	build := substitution{out: new(strings.Builder)}
+	build.out.Grow(measure.size)
+	err := build.write(text, keys)
+	return build.out.String(), err
 }
 
 func (s *substitution) write(text string, keys []replacement) error {
@@ -138,17 +150,22 @@ func (s *substitution) write(text string, keys []replacement) error {
 			if !found {
 				break
 			}
-			if err := s.write(before, keys[1:]); err != nil {
+			if err := cmp.Or(s.write(before, keys[1:]), s.add(keys[0].text)); err != nil {
 				return err
 			}
-			if s.out.Len()+len(keys[0].text) > MaxValueSize {
-				return errTooLarge
-			}
-			s.out.WriteString(keys[0].text)
 			keys[0].found, text = true, after
 		}
 	}
-	s.out.WriteString(text)
+	return s.add(text)
+}
+
+func (s *substitution) add(text string) error {
+	if s.size += len(text); s.size > MaxValueSize {
+		return errTooLarge
+	}
+	if s.out != nil {
+		s.out.WriteString(text)
+	}
 	return nil
 }
 
