@@ -15,6 +15,9 @@ type Handle struct {
 	Data *hot.Map `json:"data,omitempty"`
 }
 
+// FromHeat is the key of Data that marks a resource taken over from Heat, and holds the metadata that it had there.
+const FromHeat = "from Heat"
+
 // Instance is a step's working copy of one resource.
 type Instance struct {
 	Handle

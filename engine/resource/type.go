@@ -63,7 +63,8 @@ type Type struct {
 	// Delete also meets resources whose Create failed, was cut short or never began.
 	Delete                 Step
 	Suspend, Resume, Check Step
-	// Adopt fills in the attributes of a resource that hearth did not make, from its ID.
+	// Adopt fills in the attributes of a resource that hearth did not make, from its ID. For one that Heat
+	// gave up, Data starts as its resource_data, with its metadata under FromHeat. For an external_id it is empty.
 	Adopt Step
 	// Restore runs at start-up for each healthy resource, all at once, and starts it again if it is gone.
 	Restore Step

@@ -130,8 +130,9 @@ func (j job) takeOver(r *tree.Resource, kind *resource.Type) (resource.Step, err
 		return kind.Restore, nil
 	}
 	r.ID, _ = entry.Get("resource_id").(string)
-	r.Data, _ = entry.Get("resource_data").(*hot.Map)
-	if err == nil && r.ID == "" && kind.Outside {
+	data, _ := entry.Get("resource_data").(*hot.Map)
+	r.Data = data.With(resource.FromHeat, entry.Get("metadata"))
+	if err == nil && r.ID == "" && kind.Outside && !kind.NoID {
 		err = errors.New("the adopt data gives it no resource_id")
 	}
 	if kind.Adopt == nil && !kind.Outside {

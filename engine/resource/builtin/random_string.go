@@ -3,6 +3,7 @@ package builtin
 import (
 	"context"
 	crypto "crypto/rand"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -65,6 +66,7 @@ var RandomString = resource.Type{
 		return err
 	},
 	Create:    generate,
+	Adopt:     keepString,
 	Reference: func(v resource.View) (any, error) { return v.Attribute("value", nil) },
 }
 
@@ -137,5 +139,16 @@ func generate(_ context.Context, in *resource.Instance) error {
 	draw(distinct(all), length-len(chosen))
 	random.Shuffle(length, func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
 	in.Attributes = hot.NewMap("value", hot.Secret{Value: string(chosen)})
+	return nil
+}
+
+// keepString takes over Heat's string. A new one would no longer be the password that was set from it.
+func keepString(_ context.Context, in *resource.Instance) error {
+	value, given := in.Data.Get("value").(string)
+	if given {
+		in.Attributes, in.Data = hot.NewMap("value", hot.Secret{Value: value}), nil
+	} else if in.Data.Has(resource.FromHeat) {
+		return errors.New("the adopt data lacks its string, which belongs in resource_data as value")
+	}
 	return nil
 }

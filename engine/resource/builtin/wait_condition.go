@@ -35,7 +35,18 @@ func (n waitNames) asType(name string, timeout schema.Kind) resource.Type {
 		Outside:    true,
 		Create:     n.wait,
 		Update:     n.wait,
+		Adopt:      n.adopt,
 	}
+}
+
+// adopt reads the signals that the handle has. It waits for none: the wait was over before the stack was given up.
+func (n waitNames) adopt(_ context.Context, in *resource.Instance) error {
+	reference, _ := property[string](in.Properties, n.handle)
+	if handle, found := in.Host.Find(reference); found {
+		data, _ := tally(signalsOf(handle.Instance()))
+		in.Attributes = hot.NewMap(n.data, hot.Dumps(data))
+	}
+	return nil
 }
 
 func (n waitNames) wait(ctx context.Context, in *resource.Instance) error {

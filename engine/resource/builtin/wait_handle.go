@@ -48,6 +48,7 @@ var WaitConditionHandle = resource.Type{
 		return err
 	},
 	Create: createHandle,
+	Adopt:  keepingSignals(createHandle),
 	Signal: func(in *resource.Instance, body any) (string, error) {
 		given, ok := body.(*hot.Map)
 		if !ok && body != nil {
@@ -64,10 +65,8 @@ var AWSWaitConditionHandle = resource.Type{
 	Name: "AWS::CloudFormation::WaitConditionHandle",
 	Doc: "Takes the signals that a wait condition counts. Its reference is its signed URL. A signal's body is a JSON object " +
 		"with the keys `Status` (SUCCESS or FAILURE), `Reason`, `Data` and `UniqueId`.",
-	Create: func(_ context.Context, in *resource.Instance) error {
-		in.Data = hot.NewMap(urlKey, in.Host.SignedURL())
-		return nil
-	},
+	Create: createAWSHandle,
+	Adopt:  keepingSignals(createAWSHandle),
 	Reference: func(v resource.View) (any, error) {
 		if url := v.Instance().Data.Get(urlKey); url != nil && hot.Known(v.ID()) {
 			return url, nil
@@ -110,6 +109,31 @@ func createHandle(_ context.Context, in *resource.Instance) error {
 		in.Attributes.Set("curl_cli", hot.Secret{Value: "curl -i -X POST -H 'Content-Type: application/json' -H 'Accept: application/json' " + quoted})
 	}
 	return nil
+}
+
+func createAWSHandle(_ context.Context, in *resource.Instance) error {
+	in.Data = hot.NewMap(urlKey, in.Host.SignedURL())
+	return nil
+}
+
+// keepingSignals gives a handle a URL of hearth's, and the signals that Heat kept in its metadata.
+func keepingSignals(create resource.Step) resource.Step {
+	return func(ctx context.Context, in *resource.Instance) error {
+		taken, _ := in.Data.Get(resource.FromHeat).(*hot.Map)
+		signals := hot.NewMap()
+		for id, value := range taken.All() {
+			if fields, isSignal := value.(*hot.Map); isSignal {
+				signal := hot.NewMap()
+				for key, field := range fields.All() {
+					signal.Set(strings.ToLower(key), field)
+				}
+				signals.Set(id, signal)
+			}
+		}
+		err := create(ctx, in)
+		in.Data = in.Data.With(signalsKey, signals)
+		return err
+	}
 }
 
 func signalsOf(handle *resource.Instance) *hot.Map {

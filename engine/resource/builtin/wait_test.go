@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"hearth/engine/hot"
+	"hearth/engine/resource"
 )
 
 func TestWaitConditionCountsSignals(t *testing.T) {
@@ -68,5 +70,17 @@ func TestHandleKeepsItsURLSecret(t *testing.T) {
 	command, _ := hot.Reveal(in.Attributes.Get("curl_cli")).(string)
 	if strings.Contains(in.Attributes.String(), "hearth.test") || !strings.HasSuffix(command, ` 'http://hearth.test/signal?a=1&b=2'`) {
 		t.Errorf("shown: %v\ncommand: %s", in.Attributes, command)
+	}
+}
+
+func TestAdoptedWaitConditionHasTheSignalsThatHeatTook(t *testing.T) {
+	h := newHost()
+	handle := instance(t, h, &AWSWaitConditionHandle)
+	handle.Data = hot.NewMap(resource.FromHeat, hot.NewMap("a", hot.NewMap("Status", "SUCCESS", "Reason", "up", "Data", "ready")))
+	err := AWSWaitConditionHandle.Adopt(t.Context(), handle)
+	h.commit("h", &AWSWaitConditionHandle, *handle)
+	in := instance(t, h, &WaitCondition, "handle", "h", "timeout", 30, "count", 2)
+	if err := errors.Join(err, WaitCondition.Adopt(t.Context(), in)); err != nil || in.Attributes.Get("data") != `{"a": "ready"}` {
+		t.Errorf("got %v, %v", in.Attributes, err)
 	}
 }

@@ -158,3 +158,5 @@ func TestCloudLoadBalancer(t *testing.T) {
 	member.do(member.Reclaim)
 	r.equal(len(items(r.get(pools, back.in.ID), "members")), 1)
 }
+
+func TestCloudTakesOverFromHeat(t *testing.T) { takesOverFromHeat(onCloud(t)) }

@@ -204,20 +204,6 @@ func checkServer(ctx context.Context, j *job) error {
 	return j.describe(ctx, found)
 }
 
-func adoptServer(ctx context.Context, j *job) error {
-	found, err := j.get(ctx, servers, j.ID)
-	if err != nil {
-		return err
-	}
-	for _, tag := range texts(found, "tags") {
-		if isMark(tag) {
-			j.note("mark", tag)
-			j.note("own ports", true)
-		}
-	}
-	return j.describe(ctx, found)
-}
-
 // watchServer leaves a stopped or paused server alone: healing would destroy a disk that someone meant to keep.
 func watchServer(ctx context.Context, j *job) error {
 	found, err := j.await(ctx, false, func(found *hot.Map) bool { return state(found) == "ERROR" })
