@@ -2,6 +2,7 @@ package clients
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"hearth/web/webtest"
@@ -35,4 +36,51 @@ resources:
 			})
 		}
 	}
+}
+
+// BenchmarkShapes times stacks that are large in other ways than one group's size.
+func BenchmarkShapes(b *testing.B) {
+	const version = empty + "\nparameters: {version: {type: string, default: v0}}\n"
+	group := func(count int, member string) string {
+		return fmt.Sprintf("{type: OS::Heat::ResourceGroup, properties: {count: %d, resource_def: %s}}", count, member)
+	}
+	const member = "{type: OS::Heat::TestResource, properties: {value: {get_param: version}, update_replace: true}}"
+	update := func(s *webtest.Server, stack string, n int) {
+		s.Must("PATCH", stack, body{"parameters": body{"version": fmt.Sprint("v", n)}})
+		poll(func() bool {
+			return s.Must("GET", stack+"?resolve_outputs=false", nil).String("stack", "stack_status") != "UPDATE_IN_PROGRESS"
+		})
+		s.Await(stack, "UPDATE_COMPLETE")
+	}
+	updates := func(template string, before int) func(*testing.B) {
+		return func(b *testing.B) {
+			s := webtest.Start(b)
+			stack, n := s.Create("s", body{"template": template}), 1
+			for ; n <= before; n++ {
+				update(s, stack, n)
+			}
+			for ; b.Loop(); n++ {
+				update(s, stack, n)
+			}
+		}
+	}
+	b.Run("update-100-groups-of-100", updates(version+"resources: {g: "+group(100, group(100, member))+"}", 0))
+	chain := version + "resources:\n  r0: " + member
+	for i := range 2000 {
+		chain += fmt.Sprintf("\n  r%d: {type: OS::Heat::TestResource, properties: {value: {get_attr: [r%d, output]}}}", i+1, i)
+	}
+	b.Run("update-a-chain-of-2000", updates(chain, 0))
+	for _, before := range []int{0, 1000} {
+		b.Run(fmt.Sprint("update-10-members-after-", before), updates(version+"resources: {g: "+group(10, member)+"}", before))
+	}
+	b.Run("read-an-output-of-10-MB", func(b *testing.B) {
+		s := webtest.Start(b)
+		stack := s.Create("s", body{
+			"template":   version + "resources: {g: " + group(10_000, member) + "}\noutputs: {all: {value: {get_attr: [g, output]}}}",
+			"parameters": body{"version": strings.Repeat("x", 1000)},
+		})
+		for b.Loop() {
+			s.Must("GET", stack+"/outputs/all", nil)
+		}
+	})
 }
