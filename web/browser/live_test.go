@@ -98,6 +98,7 @@ func TestScalingShowsBoundsCooldownsWhoGoesAndVotes(t *testing.T) {
 	p.shoot("scale-in")
 	p.press("Remove 2 members")
 	p.see("dialog", "voted no")
+	p.see("#events li", "Notice Refused to scale")
 	p.audit("veto")
 	p.seeCount(".tile", "", 4)
 	p.press("Scale in anyway")

@@ -71,6 +71,7 @@ func TestNewcomerCreatesRollsScalesAndDeletesWithoutAReload(t *testing.T) {
 	p.see("#properties", "health_check")
 	p.see("#traffic", "Requests")
 	p.see("#log", "")
+	p.see("#events li", "Deleted (old)")
 	p.audit("member")
 
 	p.click("[aria-label='More actions']", "")
