@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"hearth/engine/scaling"
@@ -204,5 +203,3 @@ func Pauses(batches []tree.Batch) (seconds float64) {
 	}
 	return seconds
 }
-
-func oldestFirst(a, b *tree.Resource) int { return cmp.Compare(a.Key, b.Key) }

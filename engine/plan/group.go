@@ -40,7 +40,7 @@ func (p *planner) group(old *tree.Stack, r *tree.Resource, want Want) ([]Change,
 func (p *planner) members(s *tree.Stack) (Group, error) {
 	state := s.Group
 	g := Group{Path: s.Path, Certain: !Pending(state.Spec.Member), State: state}
-	existing := slices.SortedFunc(p.t.Queue(s.ID), oldestFirst)
+	existing := slices.SortedFunc(p.t.Queue(s.ID), tree.OldestFirst)
 	if state.Size-len(existing) > p.MaxResources-p.t.Len() {
 		return g, TooMany(p.MaxResources)
 	}

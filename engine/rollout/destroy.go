@@ -78,7 +78,11 @@ func (j job) empty(s *tree.Stack, keep bool) error {
 			}
 		}
 	}
-	return j.inReverse(slices.Collect(j.tree.From(s.ID, "")), func(j job, r *tree.Resource) error { return j.destroy(r, keep) })
+	resources := slices.Collect(j.tree.From(s.ID, ""))
+	if s.Group != nil {
+		slices.SortFunc(resources, tree.OldestFirst) // the order of their rows, so that a commit writes few pages
+	}
+	return j.inReverse(resources, func(j job, r *tree.Resource) error { return j.destroy(r, keep) })
 }
 
 // destroy deletes one physical resource, or with keep forgets it.

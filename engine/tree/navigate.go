@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -72,7 +71,7 @@ func (t *Tree) Members(group *Stack) []*Resource {
 	if group.Group.Spec.Indexed {
 		return slices.Collect(t.Resources(group.ID))
 	}
-	return slices.SortedFunc(t.Queue(group.ID), func(a, b *Resource) int { return cmp.Compare(a.Key, b.Key) })
+	return slices.SortedFunc(t.Queue(group.ID), OldestFirst)
 }
 
 // Listing lists a stack's resources as users see them: the template's in order, with those that

@@ -71,6 +71,9 @@ func byName(a, b *Resource) bool {
 // CompareNames orders the names of members: "2" comes before "10".
 func CompareNames(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
+// OldestFirst orders resources by when they were made.
+func OldestFirst(a, b *Resource) int { return cmp.Compare(a.Key, b.Key) }
+
 func byAge(a, b *Resource) bool {
 	switch {
 	case a.Stack != b.Stack:
