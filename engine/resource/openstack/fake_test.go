@@ -139,7 +139,7 @@ func (f *fake) route(r *http.Request, body *hot.Map) (int, *hot.Map) {
 	switch {
 	case parts[0] == "v3":
 		var catalog []any
-		for _, kind := range []string{"compute", "network", "image"} {
+		for _, kind := range []string{"compute", "network", "image", "load-balancer"} {
 			catalog = append(catalog, hot.NewMap("type", kind, "endpoints", []any{hot.NewMap("interface", "public", "url", fakeAddress+"/"+kind)}))
 		}
 		return 201, hot.NewMap("token", hot.NewMap("expires_at", "2999-01-01T00:00:00Z", "project", hot.NewMap("id", f.project), "catalog", catalog))

@@ -199,14 +199,30 @@ func (o object) delete(ctx context.Context, j *job) error {
 }
 
 func (o object) discard(ctx context.Context, j *job, id string) error {
-	if err := j.remove(ctx, o.collection, id); err != nil || o.service != octavia {
-		return err
+	if o.service != octavia {
+		return j.remove(ctx, o.collection, id)
 	}
+	// Octavia can accept a second delete just as it finishes the first, and then leaves the load balancer
+	// locked for good. So a delete is sent only after a look has shown that none is under way.
+	sends, accepted := 0, false
 	return until(ctx, 0, func() (bool, error) {
 		found, err := j.get(ctx, o.collection, id)
-		if state(found) == "ERROR" {
-			err = fmt.Errorf("the %s went to ERROR as Octavia deleted it", o.noun())
+		switch {
+		case err != nil || state(found) == "DELETED":
+			return true, unlessGone(err)
+		case accepted && state(found) == "ERROR":
+			return true, fmt.Errorf("the %s went to ERROR as Octavia deleted it", o.noun())
+		case accepted || state(found) == "PENDING_DELETE":
+			accepted = true
+			return false, nil
 		}
-		return gone(err) || state(found) == "DELETED", unlessGone(err)
+		r := o.request(http.MethodDelete, nil, id)
+		r.single = true
+		err = j.do(ctx, r)
+		if sends++; unsure(err) && sends < maxSends {
+			return false, nil
+		}
+		accepted = true
+		return false, unlessGone(err)
 	})
 }

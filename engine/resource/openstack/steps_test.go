@@ -256,3 +256,28 @@ func TestEverySupportedPropertyIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestOctaviaIsNeverAskedTwiceForOneDelete(t *testing.T) {
+	onFake(t, func(r rig, f *fake) {
+		var deletes int
+		var done time.Time
+		f.meddle = func(request *http.Request) (*http.Response, error) {
+			switch {
+			case !strings.Contains(request.URL.Path, "lbaas/pools/"):
+				return f.RoundTrip(request)
+			case request.Method == http.MethodDelete:
+				deletes, done = deletes+1, time.Now().Add(taskTime)
+				return nil, errors.New("the reply was lost")
+			case deletes == 0:
+				return reply(200, `{"pool": {"provisioning_status": "ACTIVE"}}`), nil
+			case time.Now().Before(done):
+				return reply(200, `{"pool": {"provisioning_status": "PENDING_DELETE"}}`), nil
+			}
+			return reply(404, `{"faultstring": "no such pool"}`), nil
+		}
+		pool := r.declare("OS::Octavia::Pool", "listener: front, protocol: HTTP, lb_algorithm: ROUND_ROBIN")
+		pool.in.ID = "back"
+		pool.do(pool.Delete)
+		r.equal([]any{deletes, time.Now().Before(done)}, []any{1, false})
+	})
+}
