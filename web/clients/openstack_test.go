@@ -24,24 +24,29 @@ type openstack struct {
 	out    *jsontext.Decoder
 }
 
-func findOpenstack(t *testing.T) string {
+// findOpenstack gives the openstack command, and the Python that runs it.
+func findOpenstack(t *testing.T) (program string, python []string) {
 	t.Helper()
 	t.Parallel()
 	if testing.Short() {
 		t.Skip("the openstack command is slow")
 	}
 	program, err := exec.LookPath("openstack")
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the openstack command is not installed")
+	if err == nil {
+		shebang, _, _ := strings.Cut(strings.TrimPrefix(string(must(os.ReadFile(program))(t)), "#!"), "\n")
+		python = strings.Fields(shebang)
+		err = exec.CommandContext(t.Context(), python[0], slices.Concat(python[1:], []string{"-c", "import heatclient"})...).Run()
 	}
-	return must(program, err)(t)
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("the openstack command is not installed, or lacks python-heatclient")
+	}
+	return must(program, err)(t), python
 }
 
 func startOpenstack(t *testing.T) *openstack {
 	t.Helper()
-	script := must(os.ReadFile(findOpenstack(t)))(t)
-	shebang, _, _ := strings.Cut(strings.TrimPrefix(string(script), "#!"), "\n")
-	python := append(strings.Fields(shebang), "-B", "driver.py")
+	_, python := findOpenstack(t)
+	python = append(python, "-B", "driver.py")
 
 	s := webtest.Start(t)
 	driver := exec.CommandContext(t.Context(), python[0], python[1:]...)
@@ -165,7 +170,8 @@ func TestOpenstackCommandChanges(t *testing.T) {
 }
 
 func TestOpenstackCommandFollowsEvents(t *testing.T) {
-	program, s := findOpenstack(t), webtest.Start(t)
+	program, _ := findOpenstack(t)
+	s := webtest.Start(t)
 	stack := s.Create("shop", request(t, nil))
 	follower := exec.CommandContext(t.Context(), program, "stack", "event", "list", "shop", "--follow", "--nested-depth", "2")
 	follower.Env = append(cleanEnvironment(), "OS_AUTH_TYPE=admin_token", "OS_TOKEN="+webtest.Token, "OS_ENDPOINT="+s.Endpoint)
