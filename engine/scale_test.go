@@ -278,3 +278,33 @@ func TestLargeDefinitionTimesALargeCountIsRefused(t *testing.T) {
 		r.refused(r.scale(ScaleRequest{Size: new(100_000)}), "256 MiB")
 	})
 }
+
+func TestShrinkAfterAnInterruptedBatchWaitsForTheMemberThatStays(t *testing.T) {
+	for name, shrink := range map[string]func(r *rig, s *shape){
+		"by an update, with a scale-out under way": func(r *rig, s *shape) {
+			r.signal("up")
+			r.pass(machineTime / 3)
+			s.Size = 1
+			r.start(r.request(s.source()))
+			r.pass(machineTime / 2)
+		},
+		"by a scale during the batch": func(r *rig, s *shape) {
+			r.start(r.request(s.source()))
+			r.pass(machineTime * 3 / 2)
+			r.must(r.scale(ScaleRequest{Size: new(1)}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(r *rig) {
+				s := shape{Kind: "resource", Size: 4, Batch: 2, Min: 2, Version: "v1"}
+				r.run(s.source(), "CREATE_COMPLETE")
+				r.mark()
+				s.Config = "c2"
+				shrink(r, &s)
+				r.run(s.at("v3").source(), "UPDATE_COMPLETE")
+				r.keptFloor(1)
+				r.serves(map[string]int{"v3c2": 1})
+			})
+		})
+	}
+}

@@ -72,6 +72,7 @@ func (r *roll) prepare(want plan.Want) (*tree.Stack, error) {
 	}
 	resumed := r.state().Roll != nil
 	if !resumed {
+		_ = r.makeUpFor(r.id, r.state().Leaving) // a member that does not come up is this roll's to replace
 		if err := r.deleteMembers(r.id, slices.Clone(r.state().Leaving)); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -133,58 +132,6 @@ func (j job) accept(s *tree.Stack, scaled plan.Scaled, request tree.Scaling, nam
 func (l *life) notifyScaling(s *tree.Stack, stage string, request tree.Scaling, capacity int, reason string) {
 	data := hot.NewMap(NotificationKey, "autoscaling."+stage, "group", s.Path, "adjustment", request.Adjustment, "capacity", int64(capacity))
 	l.notice(l.tree.Holder(s), reason, string(hot.JSON(data)))
-}
-
-// tend has a task bring a group to its size.
-func (l *life) tend(group string) {
-	c := l.crewOf(group)
-	if c.again, c.disturbed = true, true; c.tending || c.waiting > 0 {
-		return
-	}
-	c.tending = l.spawn(c.context(l), func(j job) {
-		for c.again && j.proceed() == nil {
-			c.again = false
-			requests := len(j.tree.Stack(group).Group.Scaling)
-			if err := j.timed(func(j job) error { return j.resize(group) }); j.ctx.Err() == nil {
-				j.endScaling(group, requests, err)
-			}
-		}
-		c.tending, c.disturbed = false, true
-		j.stir()
-	})
-}
-
-// resize deletes the surplus and then makes what is missing. Only the deleting waits for a roll's batch
-// or a heal, because that could take the group below its floor.
-func (j job) resize(group string) error {
-	next := func() tree.Batch { return plan.Resize(j.tree, j.tree.Stack(group)) }
-	var failure error
-	if len(next().Delete) > 0 {
-		if err := j.until(func() bool { return !inBatch(j.tree.Stack(group).Group) && j.crewOf(group).mending == 0 }); err != nil {
-			return err
-		}
-	}
-	if g := j.tree.Stack(group).Group; !inBatch(g) {
-		failure = j.deleteMembers(group, slices.Concat(next().Delete, j.alreadyGone(group)))
-	}
-	s, batch := j.tree.Stack(group), next()
-	batch.Delete = nil
-	batch.Replace = slices.DeleteFunc(batch.Replace, func(name string) bool {
-		member := j.tree.Resource(group, name)
-		return j.busy[member.Place()] || inBatch(s.Group) || member.Action == tree.Delete || member.Ailing()
-	})
-	if plan.Empty(batch) || j.ctx.Err() != nil {
-		return failure
-	}
-	if !s.Group.Spec.Indexed {
-		j.editGroup(group, func(g *tree.Group) { g.Named += len(batch.Create) })
-	}
-	return cmp.Or(j.carry(group, batch, j.mold(s)), failure)
-}
-
-// alreadyGone lists the members that were to leave, and that a roll has deleted first.
-func (j job) alreadyGone(group string) []string {
-	return slices.DeleteFunc(slices.Clone(j.tree.Stack(group).Group.Leaving), func(name string) bool { return j.tree.Resource(group, name) != nil })
 }
 
 // endScaling ends a group's oldest scale requests.
