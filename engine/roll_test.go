@@ -310,3 +310,19 @@ func TestFourMembersInBatchesOfTwoAboveThree(t *testing.T) {
 		r.serves(map[string]int{"v2": 4})
 	})
 }
+
+func TestRollThatWasCancelledBeforeACrashHoldsNothingUp(t *testing.T) {
+	simulate(t, func(r *rig) {
+		s := shape{Kind: "resource", Size: 4, Batch: 1, Min: 1, Version: "v1"}
+		r.run(s.source(), "CREATE_COMPLETE")
+		r.start(r.request(s.at("v2").source()))
+		r.pass(machineTime / 2)
+		r.must(r.scale(ScaleRequest{Size: new(3)}))
+		r.do(Cancel)
+		r.restart()
+		r.settle("UPDATE_FAILED")
+		r.serves(map[string]int{"v1": 3})
+		r.followsPreview(s.at("v3"), func() {})
+		r.serves(map[string]int{"v3": 3})
+	})
+}

@@ -81,6 +81,7 @@ func (l *life) launch() {
 		}
 		j.op = r
 		err := j.perform()
+		l.endUnresumed()
 		r.done = true
 		l.stir()
 		if l.run == r && l.alive.Err() == nil {

@@ -90,6 +90,8 @@ type life struct {
 	watches map[int64]*watch
 	// interrupted holds the records that were left in progress for a later operation to take up.
 	interrupted []*tree.Resource
+	// resumable holds the groups whose rolls were under way when this life began.
+	resumable []string
 }
 
 func (o *Owner) newLife() *life {

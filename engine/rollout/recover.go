@@ -87,7 +87,11 @@ func sameHandle(a, b resource.Handle) bool {
 func (l *life) recoverGroup(s *tree.Stack) {
 	g, op, now := s.Group, l.tree.Operation, time.Now()
 	if g.Roll != nil && (g.Roll.Operation != op.Number || op.State != tree.InProgress) {
-		g = l.editGroup(s.ID, func(g *tree.Group) { g.Roll, g.Spares = nil, 0 }).Group
+		l.endRoll(s.ID)
+		g = l.tree.Stack(s.ID).Group
+	}
+	if g.Roll != nil {
+		l.resumable = append(l.resumable, s.ID)
 	}
 	// Stored times are by the wall clock, which may jump. From here on they count by the one that does not.
 	if left := g.Cooldown.Left(now); left > 0 {
@@ -100,4 +104,15 @@ func (l *life) recoverGroup(s *tree.Stack) {
 	if len(g.Scaling) > 0 && !l.resting(s.ID) {
 		l.tend(s.ID)
 	}
+}
+
+// endUnresumed ends the rolls that a resumed operation never got back to, as when it had been cancelled.
+// Left on record, they would hold up scales, and the next operation would take them for its own.
+func (l *life) endUnresumed() {
+	for _, group := range l.resumable {
+		if l.tree.Stack(group) != nil && l.endRoll(group) {
+			l.mend(group)
+		}
+	}
+	l.resumable = nil
 }

@@ -36,7 +36,7 @@ func (j job) group(holder *tree.Resource, want plan.Want) error {
 	s, err := r.prepare(want)
 	r.crew.waiting--
 	if err != nil {
-		r.end()
+		r.endRoll(r.id)
 		return err
 	}
 	created := s.Group.Settled == nil
@@ -44,7 +44,7 @@ func (j job) group(holder *tree.Resource, want plan.Want) error {
 	if err = r.batches(); err == nil {
 		err = r.tidy()
 	}
-	if r.end(); err == nil {
+	if r.endRoll(r.id); err == nil {
 		j.editGroup(r.id, func(g *tree.Group) {
 			if g.Settled = &r.mold.Generation; created || g.Size != before {
 				startCooldown(g, g.Spec.Cooldown)
@@ -242,10 +242,12 @@ func (l *life) editRoll(id string, change func(roll *tree.Roll)) {
 	})
 }
 
-// end takes the roll off the group's record, unless hearth is stopping and will resume it.
-func (r *roll) end() {
-	if r.state().Roll != nil && r.alive.Err() == nil {
-		r.editGroup(r.id, func(g *tree.Group) { g.Roll, g.Spares = nil, 0 })
-		r.stir()
+// endRoll takes a roll off its group's record, unless hearth is stopping and will resume it.
+func (l *life) endRoll(group string) (ended bool) {
+	if l.tree.Stack(group).Group.Roll == nil || l.alive.Err() != nil {
+		return false
 	}
+	l.editGroup(group, func(g *tree.Group) { g.Roll, g.Spares = nil, 0 })
+	l.stir()
+	return true
 }
