@@ -45,7 +45,7 @@ func (p *planner) members(s *tree.Stack) (Group, error) {
 		return g, TooMany(p.MaxResources)
 	}
 	mold := Mold{Generation: Wanted(s), Renew: p.Renew}
-	kept, frozen := 0, state.Spec.KeepsMembers && state.Spec.Rolling == nil
+	kept, frozen := 0, state.Spec.Frozen()
 	g.Members = make([]Change, 0, len(existing))
 	for _, member := range existing {
 		want, err := mold.Member(p.t, s, member.Name)
@@ -141,9 +141,7 @@ func (g *Group) warn(t *tree.Tree, kept int) {
 			}
 		}
 	}
-	if spec.Rolling != nil {
-		g.Floor = min(spec.Rolling.MinInService, g.State.Size, sound)
-	}
+	g.Floor = g.State.Floor(sound)
 	fewest, peak := sound, 0
 	for _, batch := range g.Batches {
 		fewest, peak = min(fewest, batch.InService), max(peak, batch.Peak)

@@ -41,6 +41,9 @@ type Group struct {
 	Placeholders []string `json:"-"`
 }
 
+// Frozen reports whether an update leaves the existing members as they are.
+func (g Group) Frozen() bool { return g.KeepsMembers && g.Rolling == nil }
+
 // Settings are hearth's own settings for a group, from metadata.hearth.
 type Settings struct {
 	Approve string `json:"approve"` // none, first or each

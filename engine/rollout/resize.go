@@ -70,11 +70,11 @@ func (j job) unattended(s *tree.Stack, down []string) []string {
 func (j job) makeUpFor(group string, leaving []string) error {
 	s := j.tree.Stack(group)
 	members, unsound := j.tree.Count(group)
-	if unsound == 0 || s.Group.Spec.Rolling == nil {
+	if unsound == 0 {
 		return nil
 	}
 	serving := members - unsound
-	floor := min(s.Group.Spec.Rolling.MinInService, s.Group.Size, serving)
+	floor := s.Group.Floor(serving)
 	for _, name := range leaving {
 		if member := j.tree.Resource(group, name); member != nil && member.Sound() {
 			serving--

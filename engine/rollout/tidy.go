@@ -5,7 +5,7 @@ import "hearth/engine/tree"
 // tidy moves the members that needed no change on to the new revision, and deletes what an earlier roll left behind.
 func (r *roll) tidy() error {
 	s := r.stack()
-	frozen := s.Group.Spec.KeepsMembers && s.Group.Spec.Rolling == nil
+	frozen := s.Group.Spec.Frozen()
 	var names []string
 	for member := range r.tree.From(r.id, "") {
 		if n := len(names); (n == 0 || names[n-1] != member.Name) && r.untidy(s, member, frozen) {

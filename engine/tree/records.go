@@ -91,6 +91,14 @@ type Group struct {
 	BatchSeconds float64 `json:"batch_seconds,omitzero"`
 }
 
+// Floor is the fewest members that a change may leave in service, given how many are serving when it starts.
+func (g *Group) Floor(serving int) int {
+	if g.Spec.Rolling == nil {
+		return 0
+	}
+	return min(g.Spec.Rolling.MinInService, g.Size, serving)
+}
+
 // Generation is a definition of a group's members, and the revision whose files it reads.
 type Generation struct {
 	Revision int            `json:"revision"`

@@ -36,22 +36,26 @@ type identity struct {
 type previewer struct {
 	*call
 
-	// last is the listing of the stack at hand, since resources come stack by stack.
+	// last is the listing of the stack at hand, since an update's changes come stack by stack.
 	last *listing
 }
 
-func (p *previewer) describe(t *tree.Tree, r *tree.Resource) previewed {
-	s := t.Stack(r.Stack)
-	if p.last == nil || p.last.Stack != s || p.last.tree != t {
+func (p *previewer) listingOf(t *tree.Tree, r *tree.Resource) *listing {
+	if s := t.Stack(r.Stack); p.last == nil || p.last.Stack != s || p.last.tree != t {
 		p.last = p.listing(t, s)
 	}
+	return p.last
+}
+
+func (p *previewer) describe(l *listing, r *tree.Resource) previewed {
+	t, s := l.tree, l.Stack
 	if r.ID == tree.Planned || r.ID == tree.Opaque {
 		planned := *r
 		planned.Status = tree.Status{Action: tree.Init, State: tree.Complete}
 		r = &planned
 	}
 	answer := previewed{
-		resourceCommon: p.last.common(r), Action: r.Action, StackName: s.Name, Metadata: plain(r.Metadata),
+		resourceCommon: l.common(r), Action: r.Action, StackName: s.Name, Metadata: plain(r.Metadata),
 		Identity: identity{p.who.Project, s.Name, s.ID, "/resources/" + url.PathEscape(r.Name)}, StackIdentity: identity{p.who.Project, s.Name, s.ID, ""},
 	}
 	answer.Status, answer.Description, answer.Attributes = string(r.State), new(""), plain(attributesOf(t, r, nil))
@@ -94,13 +98,13 @@ func previewCreate(c *call) error {
 
 // nest lists a stack's resources as Heat's preview does, with a list in the place of each nested stack.
 func (p *previewer) nest(t *tree.Tree, s *tree.Stack) []any {
-	items := []any{}
+	l, items := p.listing(t, s), []any{}
 	for _, r := range t.Listing(s) {
 		if nested := t.Stack(r.Nested); nested != nil {
 			items = append(items, p.nest(t, nested))
 			continue
 		}
-		item, properties := p.describe(t, r), hot.NewMap()
+		item, properties := p.describe(l, r), hot.NewMap()
 		for _, name := range t.Kind(r).Properties.Names() {
 			properties.Set(name, nil)
 		}
@@ -135,7 +139,7 @@ func previewUpdate(c *call) error {
 				if change.Action != action {
 					continue
 				}
-				if t, r := p.subject(change, preview.After.Tree); r != nil && !yield(p.describe(t, r)) {
+				if t, r := p.subject(change, preview.After.Tree); r != nil && !yield(p.describe(p.listingOf(t, r), r)) {
 					return
 				}
 			}

@@ -51,9 +51,7 @@ func rolling(t *tree.Tree, group *tree.Stack, now time.Time) (*picture.Picture, 
 		return nil, 0
 	}
 	p := picture.Draw(batches, roster.Names(t, group.ID), 0).At(len(roll.Done), roll.Current != nil)
-	if policy := g.Spec.Rolling; policy != nil {
-		p.Floor = min(policy.MinInService, g.Size, p.Least)
-	}
+	p.Floor = g.Floor(p.Least)
 	return p, picture.Seconds(batches[len(roll.Done):], g.BatchSeconds, t.Root().Root.Rehearsal) + max(0, roll.Until.Sub(now).Seconds())
 }
 

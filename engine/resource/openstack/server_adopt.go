@@ -42,8 +42,12 @@ func (j *job) adoptPorts(ctx context.Context) error {
 	// An entry with an address chooses first, since one without fits any port of its network.
 	for _, pinning := range []string{"fixed_ip", "subnet", ""} {
 		for n, s := range slots {
-			i := slices.IndexFunc(attached, func(port *hot.Map) bool { return s.fits(port) && !slices.Contains(portsOf(slots), idOf(port)) })
-			if s.port != "" || i < 0 || (pinning != "" && !given(s.entry.Get(pinning))) {
+			if s.port != "" || (pinning != "" && !given(s.entry.Get(pinning))) {
+				continue
+			}
+			taken := portsOf(slots)
+			i := slices.IndexFunc(attached, func(port *hot.Map) bool { return s.fits(port) && !slices.Contains(taken, idOf(port)) })
+			if i < 0 {
 				continue
 			}
 			slots[n].port = idOf(attached[i])
